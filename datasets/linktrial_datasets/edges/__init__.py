@@ -1,0 +1,33 @@
+"""The user's own edge list."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linktrial import Dataset, InputError, setting
+from linktrial_datasets.table_options import EndpointOptions, SplitOptions
+
+if TYPE_CHECKING:
+    from linktrial import Task
+
+
+class EdgeOptions(SplitOptions, EndpointOptions):
+    bipartite: bool | None = setting(None, "whether sources and targets are two kinds of node")
+    holdout: float = setting(0.2, "without times, the share of links held out", ge=0.01, le=0.5)
+
+
+class EdgeList(Dataset):
+    """Your own edge list, with or without times and node texts."""
+
+    name = "edges"
+    may_provide = ("times", "texts")
+    Options = EdgeOptions
+
+    def load(self, data: Path | None) -> "Task":
+        from linktrial import Source
+        from linktrial_datasets.edges.reading import read_edges
+
+        if data is None:
+            raise InputError(
+                "edges needs --data FILE: a table with the columns source, target and perhaps time."
+            )
+        return read_edges(Source(data), self.options)

@@ -1,0 +1,33 @@
+"""The user's own labelled pairs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linktrial import Dataset, InputError, setting
+from linktrial_datasets.table_options import EndpointOptions
+
+if TYPE_CHECKING:
+    from linktrial import Task
+
+
+class PairOptions(EndpointOptions):
+    label: str | None = setting(None, "the column of 1 and 0")
+    test: Path | None = setting(None, "a table of test pairs, with or without labels")
+    directed: bool = setting(True, "whether methods see which node comes first")
+
+
+class LabelledPairsDataset(Dataset):
+    """Your own pairs labelled 1 or 0, with optional node texts; `hard` rewires the negatives."""
+
+    name = "pairs"
+    may_provide = ("texts",)
+    variants = ("hard",)
+    Options = PairOptions
+
+    def load(self, data: Path | None) -> "Task":
+        from linktrial import Source
+        from linktrial_datasets.pairs.reading import read_pairs
+
+        if data is None:
+            raise InputError("pairs needs --data FILE: a table with the columns source, target and label.")
+        return read_pairs(Source(data), self.options, hard=self.variant == "hard")

@@ -1,0 +1,37 @@
+"""A graph with times: its last stretch is the future to forecast."""
+
+import numpy as np
+
+from linktrial import Forecast, InputError, tables
+from linktrial_datasets.splits.negatives import sampler_for
+from linktrial_datasets.splits.network import Network, require_enough
+from linktrial_datasets.splits.timeline import plan
+from linktrial_datasets.table_options import SplitOptions
+
+_ADVICE = "Try an earlier --option cutoff or a longer --option horizon."
+
+
+def forecast(network: Network, times: tables.Times, options: SplitOptions) -> Forecast:
+    timeline = plan(times, options, network.about.title)
+    is_target = None if network.is_target is None else np.empty_like(network.is_target)
+    task = Forecast(
+        network.described(options.negatives, *timeline.notes),
+        network.ids,
+        network.edges,
+        times.values,
+        now=timeline.now,
+        horizon=timeline.horizon,
+        step=timeline.step,
+        sampler=sampler_for(options.negatives, options.test_pairs, is_target),
+        size=options.test_pairs,
+        texts=network.texts,
+        names=network.names,
+    )
+    if is_target is not None and network.is_target is not None:
+        is_target[:] = network.is_target[task.node_positions]  # the task has renumbered the nodes
+    visible = task.whole_graph().between(-np.inf, timeline.now)
+    nodes = int((visible.degree() > 0).sum())
+    if nodes > 5 and len(visible.links()) > 0.98 * nodes * (nodes - 1) / 2:
+        raise InputError(f"{task.about.title} is too dense to split: next to no pair is left unlinked.")
+    require_enough(task, _ADVICE)
+    return task

@@ -1,0 +1,45 @@
+"""A graph on its way to a task, and the reasons to refuse it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linktrial import About, InputError, Labels, Pairs, Task
+
+FEWEST_PAIRS = 5  # of each label, in the test split
+
+
+@dataclass(frozen=True)
+class Network:
+    about: About
+    ids: int | ArrayLike
+    edges: Pairs
+    texts: list[str] | None = None
+    names: list[str] | None = None
+    is_target: Labels | None = None  # each node's kind, in a bipartite graph
+
+    def described(self, negatives: str, *notes: str) -> About:
+        """Other negatives make another task, so they get another name on a board."""
+        kind = negatives.removesuffix("-matched")
+        title = self.about.title + ("" if kind == "uniform" else f":{kind}")
+        return replace(self.about, title=title, notes=(*self.about.notes, *notes))
+
+
+def require_enough(task: Task, advice: str) -> None:
+    """Refuse a task whose test split could not support a score."""
+    try:
+        labels = np.asarray(task.problem().rows.labels)
+    except InputError:  # a window without any new link
+        labels = np.empty(0, bool)
+    links, others = int(labels.sum()), int((~labels).sum())
+    if links < FEWEST_PAIRS:
+        raise InputError(
+            f"{task.about.title} is too small to split: the test split has {links} new links between known "
+            f"nodes, and needs {FEWEST_PAIRS}. {advice}"
+        )
+    if others < max(FEWEST_PAIRS, links // 4):
+        raise InputError(
+            f"{task.about.title} is too dense to split: only {others} unlinked pairs can serve as negatives "
+            f"for {links} test links."
+        )

@@ -1,0 +1,43 @@
+"""Options that the adapters for users' tables share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator
+
+from linktrial import Settings, setting
+
+# In Python these may be given as numbers or dates; they are read like the command line's text.
+When = Annotated[str, BeforeValidator(str)] | None
+
+
+def _separator(given: str) -> str:
+    mark = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}.get(given.lower(), given)
+    if len(mark.encode()) != 1 or mark in '"\r\n':
+        raise ValueError("use one character, or tab or space")
+    return mark
+
+
+class TableOptions(Settings):
+    separator: Annotated[str, AfterValidator(_separator)] | None = setting(
+        None, "one character, tab or space"
+    )
+    header: bool | None = setting(None, "whether the first row names the columns")
+
+
+class EndpointOptions(TableOptions):
+    source: str | None = setting(None, "the first node's column, by name or number from 1")
+    target: str | None = setting(None, "the second node's column")
+    nodes: Path | None = setting(None, "a table of node ids with their texts or names")
+
+
+class SplitOptions(Settings):
+    time: str = setting("", "the time column, by name or number from 1, or none", coerce_numbers_to_str=True)
+    time_format: str | None = setting(
+        None, "a pattern such as %d/%m/%Y, or year, s, ms, us, ns, excel, number"
+    )
+    cutoff: When = setting(None, "the last year, month, day or time that is visible")
+    horizon: When = setting(None, "how far to forecast, such as 3y, 6mo, 2w, 30d, 12h, or a number")
+    step: When = setting(None, "the time between snapshots, written like the horizon")
+    negatives: Literal["uniform", "degree", "degree-matched", "hard"] = setting("uniform", "which non-links")
+    test_pairs: int = setting(200_000, "the most pairs in a split", ge=100, le=20_000_000)

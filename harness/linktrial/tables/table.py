@@ -1,0 +1,192 @@
+"""A user's table, with columns found by their usual names and values checked on the way out."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from linktrial.errors import InputError
+from linktrial.tables.delimited import KONECT
+from linktrial.tables.names import ITEMS, USERS, USUAL, plain
+from linktrial.tables.times import Times, UnreadableTime, as_numbers, parse_times
+
+_WHOLE = r"^-?\d+(\.0+)?$"
+# What spreadsheets and data frames leave in a column of numbers. Among words, these are words.
+_NOT_A_NUMBER = r"(?i)^(nan|n/?a|null|none|-?inf(inity)?|#.*[!?]|#n/a|totals?|sum|[\d.,]+e\+\d+)$"
+_LABELS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": 0, "0.0": 0, "false": 0, "no": 0}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Without a header, the columns are called "1", "2", ..."""
+
+    name: str
+    frame: pl.DataFrame
+    rows: pl.Series
+    """Each row's number in the file, for messages."""
+    has_header: bool = True
+    preamble: tuple[str, ...] = ()
+    """The comments and titles above the table."""
+    layout: str = "a data frame"
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def find(self, role: str, chosen: str | None = None) -> str | None:
+        """The column named or numbered (from 1) by `chosen`, else the one usual for `role`."""
+        columns = self.frame.columns
+        if chosen in columns:
+            return chosen
+        if chosen and chosen.isdecimal() and 1 <= int(chosen) <= len(columns):
+            return columns[int(chosen) - 1]
+        for names in [[plain(chosen)]] if chosen else USUAL[role]:
+            found = [column for column in columns if plain(column) in names]
+            if len(found) > 1:
+                raise InputError(
+                    f"{self.name}: columns {found[0]!r} and {found[1]!r} could both be the {role}; "
+                    f"rename one, or choose with --option {role}=COLUMN"
+                )
+            if found:
+                return found[0]
+        if chosen:
+            raise InputError(f"{self.name} has no column {chosen!r}; {self._listing()}")
+        return None
+
+    def require(self, role: str, chosen: str | None = None) -> str:
+        """As `find`, for a column that must be there."""
+        column = self.find(role, chosen)
+        if column is None:
+            usual = ", ".join(USUAL[role][0][:4])
+            raise InputError(
+                f"{self.name} has no {role} column; {self._listing()}. "
+                f"Give it a usual name ({usual}), or choose with --option {role}=COLUMN"
+            )
+        return column
+
+    def endpoints(self, source: str | None = None, target: str | None = None) -> tuple[str, str]:
+        """The two columns of node ids: the first two if there is no header or no other column."""
+        columns = self.frame.columns
+        if len(columns) < 2:
+            raise InputError(f"{self.name} has one column, and a pair of nodes needs two")
+        if not self.has_header:
+            source, target = source or "1", target or "2"
+        elif len(columns) == 2 and not any(
+            self.find(*role) for role in [("source", source), ("target", target), ("time",)]
+        ):
+            source, target = columns
+        ends = self.require("source", source), self.require("target", target)
+        if ends[0] == ends[1]:
+            raise InputError(f"{self.name}: column {ends[0]!r} cannot be both source and target")
+        return ends
+
+    def pairs(self, source: str | None = None, target: str | None = None) -> tuple[pl.Series, pl.Series]:
+        """The ids in the two `endpoints` columns."""
+        first, second = self.endpoints(source, target)
+        return self.ids(first), self.ids(second)
+
+    @property
+    def is_konect(self) -> bool:
+        """KONECT's columns are source, target, weight and time."""
+        return any(re.match(KONECT, line) for line in self.preamble[:1])
+
+    def names_two_kinds(self, source: str, target: str) -> bool:
+        """Whether the columns' names, or KONECT's first line, say that the graph is bipartite."""
+        return (plain(source) in USERS.split() and plain(target) in ITEMS.split()) or any(
+            line.startswith("% bip") for line in self.preamble
+        )
+
+    def ids(self, column: str) -> pl.Series:
+        """Ids as strings. 12.0 is 12, and an accent is the same however it is stored."""
+        values = self._filled(column)
+        if values.dtype.is_integer():
+            return values.cast(pl.String)
+        values = values.cast(pl.String)
+        others = values.filter(~values.str.contains(_WHOLE))
+        if others.is_empty():
+            return values.str.replace(r"\.0+$", "")
+        if len(others) < len(values) and others.str.contains(_NOT_A_NUMBER).all():
+            index = values.str.contains(_NOT_A_NUMBER).arg_true()[0]
+            raise self._bad(column, index, "is not an id like the numbers around it")
+        return values.str.normalize("NFC")
+
+    def texts(self, column: str) -> pl.Series:
+        """Strings, empty where the cell is."""
+        return self._flat(column).cast(pl.String).fill_null("")
+
+    def numbers(self, column: str) -> NDArray[np.float64]:
+        """Finite floats."""
+        numbers = as_numbers(self._filled(column))
+        if not np.isfinite(numbers).all():
+            raise self._bad(column, int(np.isfinite(numbers).argmin()), "is not a finite number")
+        return numbers
+
+    def labels(self, column: str) -> NDArray[np.int8]:
+        """1 for a link and 0 for none, from 1/0, true/false or yes/no."""
+        words = self._filled(column).cast(pl.String).str.to_lowercase()
+        labels = words.replace_strict(_LABELS, default=None, return_dtype=pl.Int8)
+        if labels.has_nulls():
+            raise self._bad(column, labels.is_null().arg_true()[0], "is not a label: use 1 or 0")
+        return labels.to_numpy()
+
+    def holds_both_labels(self) -> bool:
+        """Whether a label column marks some rows as links and others as non-links."""
+        try:
+            labels = self.labels(self.require("label"))
+        except InputError:
+            return False
+        return bool(labels.any() and not labels.all())
+
+    def times(self, column: str, spelling: str | None = None) -> Times:
+        """See `parse_times` for `spelling`."""
+        try:
+            return parse_times(self._filled(column), spelling)
+        except UnreadableTime as error:
+            raise self._bad(column, error.index, str(error)) from None
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"{self.name}: cannot read times in {column!r}: {error}") from None
+
+    def looks_dated(self, column: str) -> bool:
+        """Whether most of a column's first values are dates, years or Unix numbers."""
+        values = self.frame[column].head(200).drop_nulls()
+        if values.is_empty() or values.dtype.is_nested() or values.dtype == pl.Binary:
+            return False
+        words = values.cast(pl.String).str.strip_chars()
+        dates = words.str.contains(r"^(\d+[-/.]\d+[-/.]\d+|\d+[ -]\pL{3,9}[ -]\d+|\pL{3,9} \d+, \d+)")
+        if dates.sum() > len(words) / 2:
+            return True
+        numbers = as_numbers(words)
+        numbers = np.sort(numbers[np.isfinite(numbers)])
+        if len(numbers) <= len(words) / 2:
+            return False
+        # A few odd values must not hide the column: they are reported when it is read.
+        odd = len(numbers) // 20
+        return parse_times(pl.Series(numbers[odd : len(numbers) - odd])).dated
+
+    def _flat(self, column: str) -> pl.Series:
+        values = self.frame[column]
+        if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Object, pl.Duration):
+            raise InputError(f"{self.name}: column {column!r} holds {values.dtype}, not plain values")
+        return values
+
+    def _filled(self, column: str) -> pl.Series:
+        values = self._flat(column)
+        if values.dtype == pl.String:
+            values = values.str.strip_chars()
+            empty = values.fill_null("") == ""
+        else:
+            empty = values.is_null()
+        if empty.any():
+            row = self.rows[empty.arg_true()[0]]
+            raise InputError(f"{self.name}, row {row}: column {column!r} is empty")
+        return values
+
+    def _bad(self, column: str, index: int, reason: str) -> InputError:
+        value = str(self.frame[column][index])[:60]
+        return InputError(f"{self.name}, row {self.rows[index]}: {value!r} in column {column!r} {reason}")
+
+    def _listing(self) -> str:
+        if not self.has_header:
+            return f"it has {self.frame.width} columns and no header"
+        return "its columns are " + ", ".join(repr(name[:40]) for name in self.frame.columns[:20])

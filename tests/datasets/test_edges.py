@@ -1,0 +1,164 @@
+import os
+from datetime import date, timedelta
+from itertools import combinations
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from linktrial import InputError, Span, day_number, pair_keys
+from linktrial_datasets.edges import EdgeList
+
+START = date(2015, 1, 1)
+GRAPH = nx.powerlaw_cluster_graph(400, 6, 0.5, seed=1)
+DAYS = np.random.default_rng(0).integers(6 * 365, size=GRAPH.number_of_edges()).tolist()
+EVENTS = [(f"n{u}", f"n{v}", START + timedelta(day)) for (u, v), day in zip(GRAPH.edges, DAYS, strict=True)]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(rows=EVENTS, header="source,target,date", **options):
+        lines = [header] * bool(header) + [",".join(map(str, row)) for row in rows]
+        (tmp_path / "graph.csv").write_text("\n".join(lines))
+        return EdgeList(**options).load(tmp_path / "graph.csv")
+
+    return load
+
+
+def named(task, pairs):
+    return [frozenset(pair) for pair in task.node_ids[pairs].tolist()]
+
+
+def test_the_test_split_is_the_new_links_between_known_nodes(load):
+    newcomer = [("n1", "late", date(2019, 5, 5)), ("n1", "n1", date(2019, 5, 5))]
+    task = load(EVENTS + newcomer, cutoff="2018", horizon="1")
+    past = nx.Graph((u, v) for u, v, day in EVENTS if day.year <= 2018)
+    new = {frozenset((u, v)) for u, v, day in EVENTS if day.year == 2019 and u in past and v in past}
+    problem = task.problem()
+    assert set(named(task, problem.graph.edges)) == set(map(frozenset, past.edges))
+    assert set(named(task, problem.rows.pairs[problem.rows.labels])) == new
+    assert set(named(task, problem.rows.pairs)) == set(map(frozenset, nx.non_edges(past)))
+
+
+@pytest.mark.parametrize("time", ["date", "none"])
+@pytest.mark.parametrize("negatives", ["uniform", "degree", "hard"])
+def test_negatives(load, time, negatives):
+    task = load(time=time, negatives=negatives)
+    problem = task.problem()
+    graph, pairs, labels = problem.graph, problem.rows.pairs, problem.rows.labels
+    assert (task.whole_graph().has_links(pairs) == labels).all()
+    assert len(np.unique(pair_keys(pairs))) == len(pairs)
+    assert (pairs[:, 0] != pairs[:, 1]).all()
+    assert graph.degree()[pairs].min() > 0
+    for group in [problem.rows, *problem.training.examples(windows=2)]:
+        seen = getattr(group, "graph", graph)
+        assert not seen.has_links(group.pairs).any()
+        if negatives == "hard":
+            oracle = seen.to_networkx()
+            assert all(nx.common_neighbors(oracle, u, v) for u, v in group.pairs.tolist())
+    by_degree = roc_auc_score(labels, graph.degree()[pairs].prod(axis=1))
+    if negatives == "degree":
+        assert by_degree == pytest.approx(0.5, abs=0.02)
+    elif negatives == "uniform":
+        assert by_degree > 0.6
+
+
+def test_a_holdout_is_hidden_in_both_directions_and_from_training(load):
+    task = load([row for u, v, _ in EVENTS for row in [(u, v), (v, u)]], "source,target")
+    test, valid = task.problem(), task.problem("valid")
+    assert len(test.graph.links()) == round(0.8 * len(EVENTS))
+    assert not np.isin(pair_keys(valid.rows.pairs), pair_keys(test.rows.pairs)).any()
+    for problem in (test, valid):
+        scored = np.concatenate([test.rows.pairs, problem.rows.pairs])
+        assert not problem.graph.has_links(scored).any()
+        for group in [*problem.training.examples(negatives=20), problem.training.threshold_examples(1000)]:
+            assert not np.isin(pair_keys(group.pairs), pair_keys(scored)).any()
+
+
+@pytest.mark.parametrize("time", ["date", "none"])
+def test_the_order_of_the_rows_changes_nothing(load, time):
+    assert load(time=time).problem().fingerprint == load(EVENTS[::-1], time=time).problem().fingerprint
+
+
+def test_edges_after_the_window_change_nothing(load):
+    later = [(f"n{k}", f"n{k + 7}", date(2020, 3, 1)) for k in range(300)]
+    split = {"cutoff": "2018-12-31", "horizon": "12 months", "step": "6mo"}
+    assert load(**split).problem().fingerprint == load(EVENTS + later, **split).problem().fingerprint
+
+
+@pytest.mark.parametrize("time", ["", "none"])
+@pytest.mark.parametrize("negatives", ["uniform", "degree"])
+def test_users_are_paired_only_with_items(load, negatives, time):
+    rows = [(u[1:], v[1:], day) for u, v, day in EVENTS]
+    task = load(rows, "user_id,item_id,timestamp", negatives=negatives, time=time)
+    pairs = task.node_ids[task.problem().rows.pairs].tolist()
+    assert {frozenset(name.partition(":")[0] for name in pair) for pair in pairs} == {
+        frozenset(["source", "target"])
+    }
+
+
+@pytest.mark.parametrize(
+    ("spell", "options", "now", "step", "horizon"),
+    [
+        (str, {}, day_number(date(2020, 4, 1)), Span(months=3), 3),
+        (lambda day: day.year, {}, day_number(date(2020, 1, 1)), Span(months=12), 1),
+        (lambda day: day.year - 2000, {}, 20, Span(days=1), 1),
+        (str, {"cutoff": "2019-06", "horizon": "30d"}, day_number(date(2019, 7, 1)), Span(days=30), 1),
+        (str, {"cutoff": date(2019, 6, 3), "horizon": "1y"}, day_number(date(2019, 6, 4)), Span(months=3), 4),
+        (lambda day: (day - START).days, {"cutoff": 1500, "horizon": 300}, 1501, Span(days=100), 3),
+    ],
+)
+def test_the_split_suits_the_times(load, spell, options, now, step, horizon):
+    task = load([(u, v, spell(day)) for u, v, day in EVENTS], **options)
+    assert (task.now, task.problem().graph.step, task.horizon) == (now, step, horizon)
+
+
+def test_node_texts_and_names(load, tmp_path):
+    (tmp_path / "nodes.csv").write_text("id;title;abstract\nn1;One;The first\nn2;Two;\n")
+    task = load(nodes=tmp_path / "nodes.csv")
+    described = dict(zip(task.node_ids, zip(task.names, task.texts, strict=True), strict=True))
+    assert (described["n1"], described["n3"]) == (("One", "One. The first"), ("n3", ""))
+
+
+CLIQUE = list(combinations(range(30), 2))
+
+
+@pytest.mark.parametrize(
+    ("rows", "header", "options", "cause"),
+    [
+        (EVENTS[:12], "source,target,date", {}, "too small"),
+        (EVENTS[:12], "source,target,date", {"time": "none"}, "too small"),
+        (CLIQUE, "source,target", {}, "too dense"),
+        ([(u, v, t) for u, v in CLIQUE for t in range(9)], "u,v,t", {}, "too dense"),
+        ([(u, v, (u * 7 + v * 3) % 20) for u, v in CLIQUE], "u,v,t", {}, "too dense"),
+        ([(u, v, 2020 + len(u) % 2) for u, v, _ in EVENTS], "u,v,year", {}, "too short in time"),
+        (EVENTS, "source,target,date", {"horizon": "9y"}, "too short in time"),
+        (EVENTS, "source,target,date", {"cutoff": "2031"}, "too short in time"),
+        (EVENTS, "source,target,date", {"horizon": "3"}, "with its unit"),
+        (EVENTS, "source,target,date", {"cutoff": "01/02/2019"}, "2020-06-30"),
+        (EVENTS, "source,target,when", {}, "--option time=when"),
+        ([(u, v, day.day) for u, v, day in EVENTS], "", {}, "--option time=3"),
+        ([(u, v, day.day % 2) for u, v, day in EVENTS], "u,v,label", {}, "--dataset pairs"),
+        (CLIQUE, "source,target", {"cutoff": "2020"}, "no time column"),
+    ],
+)
+def test_refusals(load, rows, header, options, cause):
+    with pytest.raises(InputError, match=cause):
+        load(rows, header, **options)
+
+
+@pytest.mark.skipif("LINKTRIAL_TEST_DATA" not in os.environ, reason="needs LINKTRIAL_TEST_DATA")
+@pytest.mark.parametrize(
+    ("file", "counts"),
+    [
+        ("CollegeMsg.txt", [59_835, 1_899, 0]),
+        ("soc-sign-bitcoinotc.csv.gz", [35_592, 5_881, 0]),
+        ("out.radoslaw_email_email", [82_927, 167, 51]),
+    ],
+)
+def test_published_edge_lists(file, counts):
+    found = EdgeList().load(Path(os.environ["LINKTRIAL_TEST_DATA"]) / "edge-lists" / file).describe()
+    assert [found[key] for key in ("events", "nodes", "self_loops")] == counts
+    assert found["has"] == ["times"]

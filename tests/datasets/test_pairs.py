@@ -1,0 +1,127 @@
+"""`pairs` and `dsaa2023`, which share their reader."""
+
+import os
+import runpy
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from linktrial import InputError, Source, pair_keys
+from linktrial_datasets.dsaa2023 import Dsaa2023
+from linktrial_datasets.pairs import LabelledPairsDataset
+from linktrial_datasets.user_tables import node_texts, read
+
+NODES = 'id\ttext\n1\t"never closed\n2\t\n5\told\n9\t"closed" early\n5\tnew, é\n'
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "wiki"
+    (folder / "nodes").mkdir(parents=True)
+    (folder / "nodes/nodes.tsv").write_text(NODES, encoding="utf-8")
+    (folder / "train.csv").write_text("id,id1,id2,label\n0,5,1,1\n1,1,5,1\n2,2,2,1\n3,9,1,0\n4,5,1,1\n")
+    (folder / "test.csv").write_text("id,id1,id2\n7,9,2\n12,2,77\n")
+    (folder / "test_labels.csv").write_text("id,label\n12,0\n7,1\n")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("generated")
+    script = Path(__file__).parents[2] / "benchmarks/generate_dsaa.py"
+    runpy.run_path(str(script))["generate"](folder, scale=0.01)
+    return folder
+
+
+def lookup_auc(task, end):
+    """How well one endpoint's share of links in training predicts the test label."""
+    problem = task.problem()
+    seen = task.train.take(~np.isin(pair_keys(task.train.pairs), pair_keys(problem.rows.pairs)))
+    links, rows = (np.bincount(seen.pairs[:, end], weights, task.n_nodes) for weights in (seen.labels, None))
+    return roc_auc_score(problem.rows.labels, ((links + 0.5) / (rows + 1))[problem.rows.pairs[:, end]])
+
+
+def test_the_competitions_quirks(folder):
+    task = Dsaa2023().load(folder)
+    texts = dict(zip(task.node_ids.tolist(), task.texts, strict=True))
+    assert texts == {1: '"never closed', 2: "", 5: "new, é", 9: '"closed" early', 77: ""}
+    assert task.node_ids[task.train.pairs].tolist() == [[5, 1], [1, 5], [2, 2], [9, 1], [5, 1]]
+    rows = task.problem().rows
+    assert task.node_ids[rows.pairs].tolist() == [[9, 2], [2, 77]]
+    assert (rows.ids.tolist(), rows.labels.tolist()) == ([7, 12], [True, False])
+
+
+@pytest.mark.parametrize("layout", ["flat", "nodes.zip", "spreadsheet"])
+@pytest.mark.parametrize("packed", [False, True])
+def test_every_layout_gives_the_same_problem(folder, layout, packed):
+    expected = Dsaa2023().load(folder).problem().fingerprint
+    if layout == "flat":
+        shutil.move(folder / "nodes/nodes.tsv", folder)
+    elif layout == "nodes.zip":
+        shutil.make_archive(folder / "nodes", "zip", folder / "nodes")
+        shutil.rmtree(folder / "nodes")
+    else:
+        for file in folder.glob("*.csv"):
+            text = "\ufeffPairs;;\n\n" + file.read_text().upper().replace(",", ";")
+            file.write_bytes(text.replace("\n", "\r\n").encode())
+    data = Path(shutil.make_archive(folder, "zip", folder)) if packed else folder
+    assert Dsaa2023().load(data).problem().fingerprint == expected
+
+
+def test_without_test_labels_a_holdout_is_scored_and_the_test_file_predicted(generated):
+    task = Dsaa2023().load(generated)
+    problem = task.problem()
+    assert "holdout" in problem.notes[0]
+    assert len(problem.submission) == len((generated / "test.csv").read_text().splitlines()) - 1
+    assert task.about.synthetic
+
+
+def test_hard_keeps_real_links_and_removes_the_shortcut(generated):
+    leaky, hard = Dsaa2023().load(generated), Dsaa2023("hard").load(generated)
+    assert lookup_auc(leaky, 0) > 0.99
+    assert [lookup_auc(hard, end) for end in (0, 1)] == pytest.approx([0.5, 0.5], abs=0.06)
+    keys = pair_keys(hard.train.pairs)
+    assert (np.isin(keys, pair_keys(leaky.train.pairs[leaky.train.labels])) == hard.train.labels).all()
+    assert len(np.unique(keys)) == len(keys)
+    assert (hard.train.pairs[:, 0] != hard.train.pairs[:, 1]).all()
+    assert hard.problem().submission is None
+
+
+def test_messages(folder):
+    for missing in (None, folder / "absent", folder / "nodes"):
+        with pytest.raises(InputError, match="kaggle competitions download"):
+            Dsaa2023().load(missing)
+    (folder / "test_labels.csv").write_text("id,label\n7,1\n")
+    with pytest.raises(InputError, match="no label for the id '12'"):
+        Dsaa2023().load(folder)
+    (folder / "train.csv").write_text("id,id1,id2,label\n0,5,1,2\n")
+    with pytest.raises(InputError, match=r"train.csv, row 2: '2' .* not a label"):
+        Dsaa2023().load(folder)
+
+
+def test_pairs_in_one_file_with_texts_beside_them(tmp_path):
+    rows = [f"n{k},n{k + 1},about {k},about {k + 1},{'yes' if k % 2 else 'no'}" for k in range(200)]
+    (tmp_path / "mine.csv").write_text("\n".join(["from,to,text1,text2,Linked", *rows]))
+    task = LabelledPairsDataset().load(tmp_path / "mine.csv")
+    assert [f"about {name[1:]}" for name in task.node_ids] == list(task.texts)
+    assert task.train.labels.tolist() == [False, True] * 100
+
+
+def test_pairs_with_one_label_are_refused(tmp_path):
+    (tmp_path / "links.txt").write_text("".join(f"{k} {k + 1} 1\n" for k in range(50)))
+    with pytest.raises(InputError, match="both links and non-links"):
+        LabelledPairsDataset().load(tmp_path / "links.txt")
+
+
+@pytest.mark.skipif("LINKTRIAL_TEST_DATA" not in os.environ, reason="needs LINKTRIAL_TEST_DATA")
+def test_real_articles():
+    real = Path(os.environ["LINKTRIAL_TEST_DATA"]) / "dsaa"
+    sample = Source(real / "wikitext-sample.zip").find("nodes.tsv")
+    expected = [line.split("\t", 1)[1] for line in sample.read().decode().split("\n")[1:-1]]
+    assert len(expected) == 497
+    assert node_texts(read(sample))["text"].to_list() == expected
+    hard = Dsaa2023("hard").load(real / "wikispeedia-leaky.zip")
+    assert [lookup_auc(hard, end) for end in (0, 1)] == pytest.approx([0.5, 0.5], abs=0.02)

@@ -1,0 +1,161 @@
+import csv
+import gzip
+import io
+import zipfile
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from linktrial import InputError
+from linktrial.tables import read_table, reading
+
+CLEAN = "source,target,date\nJosé,bob,2020-01-15\nbob,new york,2020-02-03\nnew york,José,2021-11-25\n"
+PAIRS = [("José", "bob"), ("bob", "new york"), ("new york", "José")]
+FRAME = pl.read_csv(CLEAN.encode(), try_parse_dates=True)
+
+
+def pairs(content, **options):
+    return list(
+        zip(
+            *read_table(content.encode() if isinstance(content, str) else content, **options).pairs(),
+            strict=True,
+        )
+    )
+
+
+def parquet(frame):
+    buffer = io.BytesIO()
+    frame.write_parquet(buffer)
+    return buffer.getvalue()
+
+
+def zipped(**files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+SAME = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces": CLEAN.replace("new york", '"new york"').replace(",", "  "),
+    "space after separator": CLEAN.replace(",", ", "),
+    "bom": "\ufeff" + CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "header case": CLEAN.replace("source,target,date", "SOURCE ,Target,Date"),
+    "empty rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "title": "Who met whom, 2020\n\n" + CLEAN,
+    "padded title": "Report,,\n,,\n" + CLEAN,
+    "excel separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "comments": '# made by "hand\n# Source: notes\n' + CLEAN,
+    "commented header": "# " + CLEAN,
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "no header": CLEAN.partition("\n")[2],
+    "repeated header": CLEAN.replace("15\n", "15\nsource,target,date\n"),
+    "split accent": CLEAN.replace("é", "e\u0301", 1),
+    "quoted": FRAME.write_csv(quote_style="always"),
+    "reversed columns": FRAME.select("date", "target", "source").write_csv(),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "zip": zipped(a=CLEAN),
+    "parquet": parquet(FRAME),
+    "json lines": FRAME.write_ndjson(),
+}
+
+
+@pytest.mark.parametrize("variant", SAME)
+def test_a_table_reads_the_same_however_it_was_saved(variant):
+    content = SAME[variant]
+    assert pairs(content) == PAIRS
+    table = read_table(content.encode() if isinstance(content, str) else content)
+    assert table.times(table.find("time") or "3").values.tolist() == [18276, 18295, 18956]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("1;2;3,5\n2;3;4,5\n", [("1", "2"), ("2", "3")]),
+        ("Lee, A\tKim, B\nKim, B\tRoy, C\n", [("Lee, A", "Kim, B"), ("Kim, B", "Roy, C")]),
+        ("#ai,#ml\n#ml,#nlp\n", [("#ai", "#ml"), ("#ml", "#nlp")]),
+        ("# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n", [("1", "2"), ("2", "3")]),
+        ("% sym unweighted\n% 2 3 3\n1 2\t1\n2 3\t1\n", [("1", "2"), ("2", "3")]),
+        (",u,i,ts,label,idx\n0,1,2,0.0,0.0,1\n1,2,3,36.0,0.0,2\n", [("1", "2"), ("2", "3")]),
+        ("user_id,item_id,timestamp,comma_separated_list_of_features\n1,2,0.0,0.1,0.2,0.3\n", [("1", "2")]),
+        ("1 2 {'weight': 3, 'a': 1}\n2 3 {}\n", [("1", "2"), ("2", "3")]),
+        ("left,right\n1,2\n2,3\n", [("1", "2"), ("2", "3")]),
+        ("source,target\n1.0,007\n2.0,7\n", [("1", "007"), ("2", "7")]),
+        ("source,target\nNA,null\nnull,x\n", [("NA", "null"), ("null", "x")]),
+        ('source\ttarget\n"a\t5" b\nc"\td\n', [('"a', '5" b'), ('c"', "d")]),
+    ],
+)
+def test_layouts(content, expected):
+    assert pairs(content) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no rows"),
+        ("source,target\n", "no rows"),
+        (CLEAN.encode("cp1252"), "UTF-8"),
+        (CLEAN.encode("utf-16"), "UTF-8"),
+        (gzip.compress(CLEAN.encode())[:-12], "cannot read"),
+        (b"PAR1 and no more", "cannot read"),
+        (zipped(a="1", b="2"), "workbook"),
+        (CLEAN.replace("new york,J", "york, new,J"), "row 4: more fields"),
+        (CLEAN + "Total,,\n", "row 5: column 'target' is empty"),
+        (CLEAN + '"a,b,2020-01-01\n', "line 5: a quote"),
+        ("source,target\n1,2\n#N/A,3\n", "row 3: '#N/A'"),
+        ("source,target\n1,2\n1.2E+11,3\n", "row 3: '1.2E"),
+        ("source,from,target\n1,2,3\n", "could both be the source"),
+        ("source,source,target\n1,2,3\n", "could both be the source"),
+        ("a,b,c\n1,2,3\n", "no source column"),
+        ("ann,bob\ncy,dee\n", "header or data"),
+        ("1\n2\n", "one column"),
+    ],
+)
+def test_what_cannot_be_read_for_certain_is_refused(content, cause):
+    with pytest.raises(InputError, match=cause):
+        pairs(content)
+
+
+def test_options_settle_doubts():
+    assert pairs("ann,bob\ncy,dee\n", header=False) == [("ann", "bob"), ("cy", "dee")]
+    assert pairs("ann,bob\ncy,dee\n", header=True) == [("cy", "dee")]
+    assert pairs("1:2\n2:3\n", separator=":") == [("1", "2"), ("2", "3")]
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(reading, "MOST_BYTES", 1000)
+    with pytest.raises(InputError, match="limit"):
+        read_table(gzip.compress(b"1 2\n" * 1000))
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    st.lists(st.text("ab é,;\t|\"'#\n", max_size=12), min_size=1, max_size=8),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_texts_written_by_the_csv_module_come_back(texts, separator, quoting):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator, quoting=quoting).writerows([("id", "text"), *enumerate(texts)])
+    assert read_table(file.getvalue().encode()).texts("text").to_list() == texts
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from([*'12a,;\t "\n\n\r#%{\0é', "source", "to"]), max_size=30))
+def test_any_text_gives_pairs_or_a_message(parts):
+    try:
+        assert all(source and target for source, target in pairs("".join(parts)))
+    except InputError as error:
+        message = str(error)
+    else:
+        return
+    assert "the table" in message
