@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
-from linktrial import Settings, setting
+from linktrial import Dataset, setting
 
 # In Python these may be given as numbers or dates; they are read like the command line's text.
-When = Annotated[str, BeforeValidator(str)] | None
+Typed = Annotated[str, BeforeValidator(str)] | None
 
 
 def _separator(given: str) -> str:
@@ -18,7 +18,7 @@ def _separator(given: str) -> str:
     return mark
 
 
-class TableOptions(Settings):
+class TableOptions(Dataset.Options):
     separator: Annotated[str, AfterValidator(_separator)] | None = setting(
         None, "one character, tab or space"
     )
@@ -26,18 +26,18 @@ class TableOptions(Settings):
 
 
 class EndpointOptions(TableOptions):
-    source: str | None = setting(None, "the first node's column, by name or number from 1")
-    target: str | None = setting(None, "the second node's column")
+    source: Typed = setting(None, "the first node's column, by name or number from 1")
+    target: Typed = setting(None, "the second node's column")
     nodes: Path | None = setting(None, "a table of node ids with their texts or names")
 
 
-class SplitOptions(Settings):
+class SplitOptions(Dataset.Options):
     time: str = setting("", "the time column, by name or number from 1, or none", coerce_numbers_to_str=True)
     time_format: str | None = setting(
         None, "a pattern such as %d/%m/%Y, or year, s, ms, us, ns, excel, number"
     )
-    cutoff: When = setting(None, "the last year, month, day or time that is visible")
-    horizon: When = setting(None, "how far to forecast, such as 3y, 6mo, 2w, 30d, 12h, or a number")
-    step: When = setting(None, "the time between snapshots, written like the horizon")
+    cutoff: Typed = setting(None, "the last year, month, day or time that is visible")
+    horizon: Typed = setting(None, "how far to forecast, such as 3y, 6mo, 2w, 30d, 12h, or a number")
+    step: Typed = setting(None, "the time between snapshots, written like the horizon")
     negatives: Literal["uniform", "degree", "degree-matched", "hard"] = setting("uniform", "which non-links")
     test_pairs: int = setting(200_000, "the most pairs in a split", ge=100, le=20_000_000)

@@ -1,5 +1,6 @@
 """What the adapters for users' tables share: finding files, numbering nodes, and node texts."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -102,7 +103,11 @@ class Nodes:
             notes.append(f"{len(missing):,} nodes, such as {missing.min()!r}, have no text.")
         every = pl.concat([last, missing.to_frame()], how="diagonal").sort("id")
         names = every["name"].fill_null(every["id"]).to_list() if "name" in every.columns else None
-        return cls(every["id"], every["text"].fill_null("").to_list(), names, tuple(notes))
+        # In Python, since a text that needs no change is then not copied.
+        texts = [unicodedata.normalize("NFC", text.strip()) if text else "" for text in every["text"]]
+        if not any(texts):
+            raise InputError("Every node text is empty.")
+        return cls(every["id"], texts, names, tuple(notes))
 
     @property
     def ids(self) -> NDArray[np.int64] | NDArray[np.str_]:

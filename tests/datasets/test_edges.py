@@ -141,6 +141,7 @@ CLIQUE = list(combinations(range(30), 2))
         (EVENTS, "source,target,when", {}, "--option time=when"),
         ([(u, v, day.day) for u, v, day in EVENTS], "", {}, "--option time=3"),
         ([(u, v, day.day % 2) for u, v, day in EVENTS], "u,v,label", {}, "--dataset pairs"),
+        ([(day, u, v) for u, v, day in EVENTS], "", {}, "--option time=1"),
         (CLIQUE, "source,target", {"cutoff": "2020"}, "no time column"),
     ],
 )

@@ -54,6 +54,7 @@ def test_moments(values):
 def test_years_months_and_plain_numbers():
     assert times([1970, 1971]).values.tolist() == [0, 365]
     assert times(["1970-01", "1970-02"]).values.tolist() == [0, 31]
+    assert times([197001, 197002]).values.tolist() == [0, 31]
     plain = times(["0", "36.5", "2000"])
     assert (plain.values.tolist(), plain.dated) == ([0, 36.5, 2000], False)
 

@@ -63,6 +63,8 @@ def _time_column(table: tables.Table, ends: tuple[str, str], options: EdgeOption
         return dated[0]
     # Unnamed numbers may be weights or times. A sign or a constant can only be a weight.
     doubtful = dated or [column for column in others if not table.has_header and _varies(table.frame[column])]
+    if not table.has_header and others and options.source is None and table.looks_dated(ends[0]):
+        doubtful = doubtful if table.looks_dated(ends[1]) else [ends[0]]
     if doubtful:
         raise InputError(
             f"{table.name}: column {doubtful[-1]!r} may hold times, or something else. Add "

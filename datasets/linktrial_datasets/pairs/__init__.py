@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linktrial import Dataset, InputError, setting
-from linktrial_datasets.table_options import EndpointOptions
+from linktrial_datasets.table_options import EndpointOptions, Typed
 
 if TYPE_CHECKING:
     from linktrial import Task
 
 
 class PairOptions(EndpointOptions):
-    label: str | None = setting(None, "the column of 1 and 0")
+    label: Typed = setting(None, "the column of 1 and 0")
     test: Path | None = setting(None, "a table of test pairs, with or without labels")
     directed: bool = setting(True, "whether methods see which node comes first")
 

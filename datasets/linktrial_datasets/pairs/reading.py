@@ -13,7 +13,7 @@ def read_pairs(source: Source, options: PairOptions, hard: bool) -> LabelledPair
     files = [only_file(source, "train"), options.test or (len(source.members) > 1 and find(source, "test"))]
     parts = [read(file, options.separator, options.header) for file in files if file]
     ends = [table.pairs(options.source, options.target) for table in parts]
-    labels = [parts[0].labels(_label_column(parts[0], options))]
+    labels: list[np.ndarray | None] = [parts[0].labels(_label_column(parts[0], options))]
     row_ids = [_row_ids(table) for table in parts]
     if len(parts) > 1:
         labels.append(_test_labels(source, parts[1], row_ids[1], options))

@@ -1,9 +1,11 @@
 """Delimited text to a frame of strings: the separator, the header and what stands above it."""
 
+import codecs
 import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 
 import polars as pl
 
@@ -17,7 +19,7 @@ _MOST_TITLE_ROWS = 12
 _SEPARATORS = "\t;|,"
 _SPACES = " "
 # A mark followed by a word may be an id, such as a hashtag.
-_COMMENT = r"^\s*(?:[#%]+(?:\s|$)|%%|```)"
+COMMENT = r"^\s*(?:[#%]+(?:\s|$)|%%|```)"
 # Between spaces, a quoted text, a NetworkX attribute dict and a date-time are one field each.
 _SPACED_FIELD = r'"[^"]*"|\{.*\}|\d{4}-\d\d-\d\d \d\d:\S+|\S+'
 # JODIE's and TGB's files give this one name to a long tail of columns.
@@ -49,7 +51,7 @@ def parse(data: bytes, name: str, separator: str | None, header: bool | None) ->
     head = data[:_HEAD_BYTES]
     if b"\n" not in head or re.search(rb"\r[^\r\n]", head.partition(b"\n")[0]):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    lines = data[:_HEAD_BYTES].decode(errors="replace").split("\n")
+    lines = codecs.getincrementaldecoder("utf-8")().decode(data[:_HEAD_BYTES]).split("\n")
     if len(data) > _HEAD_BYTES and len(lines) > 2:
         lines.pop()
     separator = separator or _sniff(lines, name)
@@ -84,12 +86,14 @@ def parse(data: bytes, name: str, separator: str | None, header: bool | None) ->
 def _sniff(lines: list[str], name: str) -> str:
     if re.match(KONECT, lines[0]):  # KONECT mixes tabs and spaces
         return _SPACES
-    body = [line for line in lines if line.strip() and not re.match(_COMMENT, line)]
+    body = [line for line in lines if line.strip() and not re.match(COMMENT, line)]
     # The header is the best witness: the rows below it may be prose. Else the rows far from a title.
     headers = [
         line for line in body[:_MOST_TITLE_ROWS] if count_usual(re.split(f"[{_SEPARATORS}]", line)) >= 2
     ]
     sample = [line[:1000] for line in headers[:1] or body[len(body) // 2 :][:30]]
+    if all(re.fullmatch(r"[-.\d\s]*\d +\d[-.\d\s]*", line) for line in sample):
+        return _SPACES  # numbers between spaces, and perhaps tabs too
     for separator in _SEPARATORS:
         try:
             return csv.Sniffer().sniff("\n".join(sample), separator).delimiter
@@ -125,13 +129,13 @@ def _first_rows(lines: list[str], separator: str, quoted: bool) -> list[_Row]:
         record += line
         if quoted and record.count('"') % 2:
             continue
-        comment = bool(re.match(_COMMENT, record))
+        comment = bool(re.match(COMMENT, record))
         text = record.lstrip("#% ") if comment else record
         if separator == _SPACES:
             cells = [cell.strip('"') for cell in re.findall(_SPACED_FIELD, text)]
         else:
-            quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-            cells = next(csv.reader([text.replace("\r", "")], delimiter=separator, quoting=quoting))
+            quote = '"' if quoted else None
+            cells = next(csv.reader([text.replace("\r", "")], delimiter=separator, quotechar=quote))
         row = _Row(start, [cell.strip() for cell in cells], comment)
         if row.filled:
             rows.append(row)
@@ -140,17 +144,22 @@ def _first_rows(lines: list[str], separator: str, quoted: bool) -> list[_Row]:
 
 
 def _named_header(rows: list[_Row], width: int) -> _Row | None:
-    """The first row near the top that holds two or more usual column names."""
+    """The row near the top that holds two or more usual column names."""
     comments = next(index for index, row in enumerate(rows) if not row.comment)
     # SNAP names its columns in the last comment.
     last_comment = [row for row in rows[:comments][-1:] if len(row.cells) == width]
     near_top = [row for row in rows if not row.comment][:_MOST_TITLE_ROWS]
-    for row in near_top:
-        if count_usual(row.cells) >= 2 and (len(row.cells) >= width or row.filled > 2):
-            return row
-        if _has_numbers_only(row):
-            break
-    return next((row for row in last_comment if count_usual(row.cells) >= 2), None)
+    named = [
+        row
+        for row in [*takewhile(lambda row: not _has_numbers_only(row), near_top), *last_comment]
+        if count_usual(row.cells) >= 2 and (len(row.cells) >= width or row.filled > 2)
+    ]
+    # A title may hold such words too.
+    return max(
+        named,
+        key=lambda row: (not row.comment, len(row.cells) == width, count_usual(row.cells)),
+        default=None,
+    )
 
 
 def _has_numbers_only(row: _Row) -> bool:
@@ -179,7 +188,7 @@ def _split(data: bytes, skip: int, width: int, separator: str, quoted: bool) -> 
 
 def _split_at_spaces(data: bytes, skip: int, width: int) -> pl.DataFrame:
     line = pl.col("0")
-    fields = pl.when(~line.str.contains(_COMMENT)).then(line.str.extract_all(_SPACED_FIELD))
+    fields = pl.when(~line.str.contains(COMMENT)).then(line.str.extract_all(_SPACED_FIELD))
     return (
         _split(data, skip, 0, "\0", quoted=False)
         .select(fields)

@@ -39,14 +39,19 @@ def read_table(
         data = _content(source, name)
         if data.startswith(b"PAR1"):
             return _typed(pl.read_parquet(data), name, "Parquet")
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise InputError(f"{name} is not UTF-8 text: save it as CSV UTF-8")
         if data[:100].lstrip().startswith(b"{"):
             return _typed(pl.read_ndjson(data, infer_schema_length=None), name, "JSON Lines")
         if name.lower().removesuffix(".gz").endswith(".json"):
             return _typed(pl.read_json(data, infer_schema_length=None), name, "JSON")
         return _from_text(delimited.parse(data, name, separator, header), name, header)
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pl.exceptions.PolarsError) as error:
+    except (
+        OSError,
+        EOFError,
+        UnicodeError,
+        zlib.error,
+        zipfile.BadZipFile,
+        pl.exceptions.PolarsError,
+    ) as error:
         cause = str(error).partition("\n")[0]
         if "utf-8" in cause.lower() or "utf8" in cause.lower():
             raise InputError(f"{name} is not UTF-8 text: save it as CSV UTF-8") from None
@@ -88,7 +93,9 @@ def _typed(frame: pl.DataFrame, name: str, layout: str) -> Table:
 
 def _from_text(parsed: delimited.Parsed, name: str, header: bool | None) -> Table:
     cells, names = parsed.cells, parsed.header
-    keep = cells.select(pl.any_horizontal(pl.all().str.contains(r"\S")).fill_null(False)).to_series()
+    filled = pl.sum_horizontal(pl.all().str.contains(r"\S"))
+    comment = (filled == 1) & pl.first().str.contains(delimited.COMMENT).fill_null(False)
+    keep = cells.select((filled > 0) & ~comment).to_series()
     rows = keep.arg_true() + parsed.first_row
     cells = cells.filter(keep)
     if names is None and header is None and _starts_with_names(cells, name):

@@ -12,9 +12,12 @@ from linktrial.tables.delimited import KONECT
 from linktrial.tables.names import ITEMS, USERS, USUAL, plain
 from linktrial.tables.times import Times, UnreadableTime, as_numbers, parse_times
 
-_WHOLE = r"^-?\d+(\.0+)?$"
+_WHOLE = r"^-?[0-9]+(\.00?|\.0{4,})?$"  # but 1.000 may be a thousand
+_NUMPY_WHOLE = r"^\d\.\d{18}e\+0\d$"  # the default of numpy.savetxt
 # What spreadsheets and data frames leave in a column of numbers. Among words, these are words.
-_NOT_A_NUMBER = r"(?i)^(nan|n/?a|null|none|-?inf(inity)?|#.*[!?]|#n/a|totals?|sum|[\d.,]+e\+\d+)$"
+_NO_VALUE = r"nan|n/?a|null|none|-?inf(inity)?|#.*[!?]|#n/a|totals?|sum"
+# A number formatted for show would be another node than the same number in another column or file.
+_FORMATTED = r"[\d.,]+e\+\d+|[1-9]\d{0,2}([,.\s]\d{3})+|\d+"
 _LABELS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": 0, "0.0": 0, "false": 0, "no": 0}
 
 
@@ -72,8 +75,8 @@ class Table:
             raise InputError(f"{self.name} has one column, and a pair of nodes needs two")
         if not self.has_header:
             source, target = source or "1", target or "2"
-        elif len(columns) == 2 and not any(
-            self.find(*role) for role in [("source", source), ("target", target), ("time",)]
+        elif len(columns) == 2 and not (
+            source or target or any(map(self.find, ("source", "target", "time")))
         ):
             source, target = columns
         ends = self.require("source", source), self.require("target", target)
@@ -106,10 +109,15 @@ class Table:
         others = values.filter(~values.str.contains(_WHOLE))
         if others.is_empty():
             return values.str.replace(r"\.0+$", "")
-        if len(others) < len(values) and others.str.contains(_NOT_A_NUMBER).all():
-            index = values.str.contains(_NOT_A_NUMBER).arg_true()[0]
-            raise self._bad(column, index, "is not an id like the numbers around it")
-        return values.str.normalize("NFC")
+        if values.str.contains(_NUMPY_WHOLE).all():
+            return values.cast(pl.Float64).cast(pl.String).str.strip_suffix(".0")
+        mangled = (
+            f"(?i)^({_FORMATTED}|{_NO_VALUE})$" if len(others) < len(values) else f"(?i)^({_FORMATTED})$"
+        )
+        if others.str.contains(mangled).all():
+            index = (values == others[0]).arg_true()[0]
+            raise self._bad(column, index, "is not a plain id: save whole numbers as digits alone")
+        return values.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
 
     def texts(self, column: str) -> pl.Series:
         """Strings, empty where the cell is."""

@@ -89,6 +89,8 @@ def _unit(numbers: NDArray[np.float64], name: str) -> str:
         return "number" if name.lower() == "day" else "year"
     if whole and low >= 1800_01_01 and high <= 2200_12_31 and not np.isnan(_packed(numbers)).any():
         return "yyyymmdd"
+    if whole and low >= 1800_01 and high <= 2200_12 and not np.isnan(_packed(numbers * 100 + 1)).any():
+        return "yyyymm"
     for unit, per_second in _UNIX_UNITS.items():
         unix = (numbers >= _UNIX_RANGE[0] * per_second) & (numbers <= _UNIX_RANGE[1] * per_second)
         if unix.all():
@@ -109,8 +111,8 @@ def _from_numbers(numbers: NDArray[np.float64], unit: str) -> Times:
         times = Times(numbers / _UNIX_UNITS[unit] / _DAY, True, f"Unix time in {unit}")
     elif unit == "excel":
         times = Times(numbers - _EXCEL_DAYS_TO_1970, True, "spreadsheet dates")
-    elif unit == "yyyymmdd":
-        times = Times(_packed(numbers), True, "dates")
+    elif unit in ("yyyymmdd", "yyyymm"):
+        times = Times(_packed(numbers if unit == "yyyymmdd" else numbers * 100 + 1), True, "dates")
     elif unit == "year":
         times = Times(_packed(numbers * 10_000 + 101), True, "years")
     else:
