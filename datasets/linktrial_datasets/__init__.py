@@ -1,0 +1,1 @@
+"""The built-in datasets. Each is an ordinary plugin on the public API."""

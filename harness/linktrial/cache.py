@@ -1,0 +1,165 @@
+"""Arrays on disk, keyed by the content that they came from and the code that made them."""
+
+import functools
+import inspect
+import json
+import os
+import shutil
+import sys
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+import xxhash
+
+from linktrial.arrays import Array
+from linktrial.errors import InputError
+
+Arrays = Mapping[str, Array]
+
+_SUM_BYTES = 8
+
+
+def root() -> Path:
+    """The cache folder: `LINKTRIAL_CACHE`, or the system's place for caches."""
+    return Path(os.environ.get("LINKTRIAL_CACHE") or platformdirs.user_cache_dir("linktrial")).expanduser()
+
+
+def downloads() -> Path:
+    """Where fetched datasets are kept."""
+    return root() / "downloads"
+
+
+def _computed() -> Path:
+    # A folder of our own, so that clearing is safe wherever LINKTRIAL_CACHE points.
+    return root() / "linktrial-computed"
+
+
+def digest(*parts: Any) -> str:
+    """A fingerprint of arrays, bytes and JSON values."""
+    state = xxhash.xxh3_128()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            state.update(f"{part.dtype}{part.shape}".encode())
+            part = np.ascontiguousarray(part).data
+        elif not isinstance(part, bytes):
+            part = json.dumps(part, sort_keys=True, default=str).encode()
+        state.update(xxhash.xxh3_128_digest(part))
+    return state.hexdigest()
+
+
+@functools.cache
+def _folder_digest(folder: Path) -> str:
+    return digest(*(file.read_bytes() for file in sorted(folder.rglob("*.py"))))
+
+
+@functools.cache
+def code_digest(producer: Any) -> str:
+    """A fingerprint of the code behind a function or class: its package or lone file, and the graph code."""
+    module = sys.modules.get(producer.__module__)
+    file = Path(getattr(module, "__file__", None) or "")
+    if not file.is_file():
+        # Defined in a notebook or at a prompt: what it calls is unknown, so nothing stored can be trusted.
+        return uuid.uuid4().hex
+    own = _folder_digest(file.parent) if getattr(module, "__package__", "") else file.read_bytes()
+    return digest(own, inspect.unwrap(producer).__qualname__, _folder_digest(Path(__file__).parent / "graph"))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, for a file or a folder, that becomes `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        scratch.unlink(missing_ok=True)
+
+
+class Entry:
+    """The place of some arrays in the cache. `key` holds all that they depend on, besides `producer`."""
+
+    def __init__(self, kind: str, producer: Any, *key: Any) -> None:
+        self.path = _computed() / kind / digest(code_digest(producer), *key)
+
+    def exists(self) -> bool:
+        return self.path.exists()
+
+    def get(self, compute: Callable[[], Arrays]) -> Arrays:
+        """The stored arrays. If there are none, one process computes them while the others wait."""
+        from filelock import FileLock
+
+        if (found := self._read()) is not None:
+            return found
+        writable(self.path.parent)
+        with FileLock(self.path.with_suffix(".lock")):
+            if (found := self._read()) is None:
+                found = compute()
+                self._write(found)
+        return found
+
+    def _read(self) -> Arrays | None:
+        """None for a missing or damaged entry: either is simply computed again."""
+        try:
+            with self.path.open("rb") as file:
+                expected = file.read(_SUM_BYTES)
+                names = np.lib.format.read_array(file)
+                arrays = {str(name): np.lib.format.read_array(file) for name in names}
+        except Exception:  # numpy's header parser raises many kinds of error on damaged bytes
+            return None
+        return arrays if _checksum(arrays) == expected else None
+
+    def _write(self, arrays: Arrays) -> None:
+        with replacing(self.path) as scratch, scratch.open("wb") as file:
+            file.write(_checksum(arrays))
+            for array in (np.array(list(arrays)), *arrays.values()):
+                np.lib.format.write_array(file, array, allow_pickle=False)
+
+
+def _checksum(arrays: Arrays) -> bytes:
+    return bytes.fromhex(digest(list(arrays), *arrays.values()))[:_SUM_BYTES]
+
+
+def writable(folder: Path) -> Path:
+    """Create a folder in the cache, or say why that cannot be done."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"{root()}: cannot write to the cache ({error.strerror}). Set LINKTRIAL_CACHE to another folder."
+        ) from None
+    return folder
+
+
+def folder(kind: str, key: str) -> Path:
+    """The path of a folder in the cache, for files that are not arrays. The caller creates it."""
+    return _computed() / kind / key
+
+
+def info() -> dict[str, dict[str, int]]:
+    """Files and bytes, by kind."""
+    found = {}
+    for place in [*sorted(_computed().glob("*")), downloads()]:
+        sizes = [
+            file.stat().st_size for file in place.rglob("*") if file.is_file() and file.suffix != ".lock"
+        ]
+        if sizes:
+            found[place.name] = {"files": len(sizes), "bytes": sum(sizes)}
+    return found
+
+
+def clear() -> int:
+    """Delete all that can be computed again, keep the downloads, and return the bytes freed."""
+    freed = sum(kind["bytes"] for name, kind in info().items() if name != downloads().name)
+    if _computed().exists():
+        shutil.rmtree(_computed())
+    return freed

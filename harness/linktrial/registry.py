@@ -1,0 +1,153 @@
+"""Finds plugins by name or path, and imports only those that are asked for."""
+
+import functools
+import importlib.util
+import re
+import sys
+from collections.abc import Callable, Iterator
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from linktrial.cache import digest
+from linktrial.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from linktrial.data.dataset import Dataset
+    from linktrial.features.feature import Feature
+    from linktrial.method import Method
+
+T = TypeVar("T")
+
+
+class Plugin:
+    """The base of methods and datasets."""
+
+    kind: str
+    name = ""
+
+    @classmethod
+    def summary(cls) -> str:
+        return (cls.__doc__ or "").strip().partition("\n")[0]
+
+
+@functools.cache
+def _entry_points(group: str) -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group=group)}
+
+
+def import_file(path: Path) -> ModuleType:
+    """Import a plugin file, once for each content that it has."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    source = path.read_bytes()
+    name = f"linktrial_plugin_{digest(source, path.resolve())[:16]}"
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_loader(name, loader=None)
+        assert spec is not None
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        module.__file__ = str(path.resolve())
+        try:
+            # Compiled afresh: cached bytecode misses an edit made within the same second.
+            exec(compile(source, module.__file__, "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            del sys.modules[name]
+            raise _broken(path, error) from error
+    return sys.modules[name]
+
+
+def _broken(where: object, error: BaseException) -> InputError:
+    return InputError(f"{where} failed to import: {type(error).__name__}: {error}")
+
+
+class Registry(Generic[T]):
+    """The plugins of one kind: from entry points, from `./FOLDER/*.py`, and from a file's path."""
+
+    def __init__(self, kind: str, folder: str) -> None:
+        self.kind, self.folder = kind, folder
+        self._given: dict[str, T] = {}
+
+    def reference(self, plugin: str | T) -> str:
+        """What `get` takes for this plugin. An object is registered for as long as the process lives."""
+        if isinstance(plugin, str):
+            return plugin
+        name = getattr(plugin, "name", "")
+        if not name or getattr(plugin, "kind", None) != self.kind:
+            raise InputError(f"{plugin!r} is not a {self.kind} with a `name`.")
+        point = _entry_points(f"linktrial.{self.kind}s").get(name)
+        if point and point.module == plugin.__module__:
+            return name
+        reference = f"python:{name}"  # never the bare name, which would hide an installed plugin
+        self._given[reference] = plugin
+        return reference
+
+    def get(self, reference: str) -> T:
+        """The plugin for a name, `FILE.py` or `FILE.py:NAME`."""
+        if reference in self._given:
+            return self._given[reference]
+        if file := re.fullmatch(r"(.*\.py)(?::(.*))?", reference):
+            return self._from_file(Path(file[1]).expanduser(), file[2] or "")
+        points = _entry_points(f"linktrial.{self.kind}s")
+        if reference in points and reference in (found := self._load(points[reference])):
+            return found[reference]
+        if reference.startswith("python:"):
+            raise InputError(
+                f"The {self.kind} '{reference}' was a class in another Python process. Put it in a file."
+            )
+        found, problems = self.scan()
+        if reference in found:
+            return found[reference]
+        raise InputError(" ".join([str(unknown(self.kind, reference, found)), *problems.values()]))
+
+    def scan(self) -> tuple[dict[str, T], dict[str, str]]:
+        """Every plugin by name, and the reason for each source that could not be used."""
+        found: dict[str, T] = {}
+        problems = {}
+        for source, load in self._sources():
+            try:
+                plugins = load()
+            except InputError as error:
+                problems[source] = str(error)
+                continue
+            for name, plugin in plugins.items():
+                if found.setdefault(name, plugin) is not plugin:
+                    problems[source] = f"{source}: another {self.kind} is already named '{name}'."
+        return dict(sorted(found.items())), problems
+
+    def _sources(self) -> Iterator[tuple[str, Callable[[], dict[str, T]]]]:
+        for name, point in _entry_points(f"linktrial.{self.kind}s").items():
+            yield name, functools.partial(self._load, point)
+        for path in sorted(Path(self.folder).glob("[!_.]*.py")):
+            yield str(path), functools.partial(self._in_file, path)
+
+    def _load(self, point: EntryPoint) -> dict[str, T]:
+        try:
+            target = point.load()
+        except Exception as error:
+            raise _broken(f"The {self.kind} '{point.name}' ({point.value})", error) from error
+        return self._in_module(target) if isinstance(target, ModuleType) else {point.name: target}
+
+    def _in_file(self, path: Path) -> dict[str, T]:
+        return self._in_module(import_file(path))
+
+    def _in_module(self, module: ModuleType) -> dict[str, T]:
+        members: list[Any] = [m for m in vars(module).values() if not isinstance(m, ModuleType)]
+        own = (m for m in members if getattr(m, "__module__", None) == module.__name__)
+        return {m.name: m for m in own if getattr(m, "kind", None) == self.kind and m.name}
+
+    def _from_file(self, path: Path, name: str) -> T:
+        found = self._in_file(path)
+        if not found:
+            raise InputError(f"{path} defines no {self.kind} with a `name`.")
+        if not name and len(found) > 1:
+            raise InputError(f"{path} defines {', '.join(found)}. Choose one, as {path}:{next(iter(found))}")
+        if name and name not in found:
+            raise unknown(f"{self.kind} in {path}:", name, found)
+        return found[name or next(iter(found))]
+
+
+methods: "Registry[type[Method]]" = Registry("method", "methods")
+datasets: "Registry[type[Dataset]]" = Registry("dataset", "datasets")
+# A feature file lives beside the methods that use it.
+features: "Registry[Feature]" = Registry("feature", "methods")

@@ -1,0 +1,1 @@
+"""The built-in methods. Each is an ordinary plugin on the public API."""
