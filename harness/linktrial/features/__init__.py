@@ -1,0 +1,1 @@
+"""Named values per pair, computed on snapshots and cached by column."""

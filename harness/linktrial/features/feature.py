@@ -1,0 +1,109 @@
+"""What a feature is, and what it sees."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+
+from linktrial.arrays import Pairs, Scores
+from linktrial.graph.embedding import Node2vec
+from linktrial.graph.graph import Graph
+from linktrial.graph.texts import Memo
+from linktrial.settings import Settings, setting
+
+if TYPE_CHECKING:
+    from linktrial.graph.adjacency import Adjacency
+
+T = TypeVar("T")
+
+
+class FeatureSettings(Settings):
+    """How features are computed. A method whose `Config` extends this lets its users set them."""
+
+    extra_features: tuple[str, ...] = setting((), "Features to use besides the method's own.")
+    repeats: bool = setting(False, "Count a pair's repeated events in the adjacency matrix.")
+    step: Literal["year", "month"] | None = setting(None, "Time between lags; by default the dataset's.")
+    clean: bool = setting(True, "Remove markup and punctuation from texts.")
+    text_model: str = setting("sentence-transformers/all-MiniLM-L6-v2", "The sentence encoder.")
+    dimensions: int = setting(Node2vec.dimensions, "Node2vec: length of a vector.", ge=1, le=4096)
+    p: float = setting(Node2vec.p, "Node2vec: return parameter.", ge=1e-3, le=1e3)
+    q: float = setting(Node2vec.q, "Node2vec: in-out parameter.", ge=1e-3, le=1e3)
+    walk_length: int = setting(Node2vec.walk_length, "Node2vec: nodes in a walk.", ge=2, le=1000)
+    walks: int = setting(Node2vec.walks, "Node2vec: walks from each node.", ge=1, le=1000)
+    passes: int = setting(Node2vec.passes, "Node2vec: passes over the walks.", ge=1, le=1000)
+
+    def node2vec(self) -> Node2vec:
+        return Node2vec(**{name: value for name, value in self if name in Node2vec.__dataclass_fields__})
+
+
+@dataclass(eq=False)
+class View(Memo):
+    """One snapshot and the pairs to describe on it."""
+
+    graph: Graph
+    pairs: Pairs
+    settings: FeatureSettings
+    seed: int
+
+    @property
+    def adjacency(self) -> "Adjacency":
+        return self.graph.adjacency(self.settings.repeats)
+
+    def shared(self, compute: Callable[["View"], T]) -> T:
+        """`compute(self)`, done once for all the features that need it."""
+        return self.memo(compute, lambda: compute(self))
+
+
+Compute = Callable[[View], Scores]
+
+
+@dataclass(eq=False, repr=False)
+class Feature:
+    """A named value for each pair. Make one with the `feature` decorator."""
+
+    kind = "feature"
+
+    compute: Compute
+    name: str
+    group: str
+    requires: frozenset[str]
+    seeded: bool
+    cached: bool
+    prepare: Callable[[Sequence[View]], Any] | None
+
+    def __post_init__(self) -> None:
+        self.__module__ = self.compute.__module__
+
+    def summary(self) -> str:
+        return (self.compute.__doc__ or "").strip().partition("\n")[0]
+
+    def __repr__(self) -> str:
+        return f"Feature({self.name})"
+
+
+def feature(
+    name: str,
+    *,
+    group: str = "custom",
+    requires: Iterable[str] = (),
+    seeded: bool = False,
+    cached: bool = True,
+    prepare: Callable[[Sequence[View]], Any] | None = None,
+) -> Callable[[Compute], Feature]:
+    """Turn a function of a `View` into a feature. Its value for a pair must not depend on the other pairs.
+
+    `requires` names "times" or "texts". Only a `seeded` feature sees the run's seed; the others are shared
+    between seeds. Turn `cached` off where a column is quicker to compute than to read. `prepare` is first
+    given every view that is not in the cache, to work on them together.
+    """
+    return lambda compute: Feature(compute, name, group, frozenset(requires), seeded, cached, prepare)
+
+
+class Column(NamedTuple):
+    """A feature on the snapshot `lag` steps ago."""
+
+    feature: Feature
+    lag: int = 0
+
+    @property
+    def name(self) -> str:
+        return f"{self.feature.name}@{self.lag}"

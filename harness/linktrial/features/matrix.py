@@ -1,0 +1,79 @@
+"""Computes feature columns, each at most once for a snapshot and a list of pairs."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from linktrial import cache, progress, registry
+from linktrial.arrays import Matrix, Pairs, Scores
+from linktrial.errors import InputError, MethodError
+from linktrial.features.feature import Column, Feature, FeatureSettings, View
+from linktrial.graph.graph import Graph, checked_pairs
+from linktrial.graph.span import MONTH, YEAR
+
+_STEPS = {"year": YEAR, "month": MONTH, None: None}
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def find(feature: "str | Feature") -> Feature:
+    return registry.features.get(feature) if isinstance(feature, str) else feature
+
+
+def feature_values(
+    feature: "str | Feature",
+    graph: Graph,
+    pairs: Pairs,
+    settings: FeatureSettings | None = None,
+    seed: int = 0,
+) -> Scores:
+    """One feature on one graph, at full precision and without the cache."""
+    pairs = checked_pairs(pairs, graph.n_nodes, "A pair")
+    return _values(find(feature), View(graph, pairs, settings or FeatureSettings(), seed))
+
+
+def feature_matrix(
+    columns: Sequence[Column], graph: Graph, pairs: Pairs, settings: FeatureSettings, seed: int
+) -> Matrix:
+    """A row for each pair, with the columns in the order given."""
+    pairs = checked_pairs(pairs, graph.n_nodes, "A pair")
+    shared_key = cache.digest(pairs, settings.model_dump(exclude={"extra_features", "step"}))
+    views: dict[tuple[int, bool], View] = {}
+    jobs = []
+    for position, (feature, lag) in enumerate(columns):
+        if (lag, feature.seeded) not in views:
+            snapshot = graph.snapshot(lag, _STEPS[settings.step])
+            views[lag, feature.seeded] = View(snapshot, pairs, settings, seed if feature.seeded else 0)
+        view = views[lag, feature.seeded]
+        key = (feature.name, view.graph.fingerprint, view.seed, shared_key)
+        jobs.append((lag, position, feature, view, cache.Entry("features", feature.compute, *key)))
+    views.clear()
+
+    missing = [(feature.prepare, view) for _, _, feature, view, entry in jobs if not entry.exists()]
+    for prepare in dict.fromkeys(prepare for prepare, _ in missing if prepare):
+        prepare(list(dict.fromkeys(view for other, view in missing if other is prepare)))
+    del missing
+
+    matrix = np.empty((len(pairs), len(columns)), np.float32, order="F")
+    # Lag by lag, dropping each job when done, so that a snapshot's shared arrays are freed early.
+    jobs.sort(key=lambda job: job[:2], reverse=True)
+    with progress.bar("features", len(jobs)) as advance:
+        while jobs:
+            _, position, feature, view, entry = jobs.pop()
+            compute = partial(_column, feature, view)
+            matrix[:, position] = (entry.get(compute) if feature.cached else compute())["values"]
+            advance(1)
+    return matrix
+
+
+def _column(feature: Feature, view: View) -> cache.Arrays:
+    return {"values": _values(feature, view).astype(np.float32)}
+
+
+def _values(feature: Feature, view: View) -> Scores:
+    if missing := feature.requires - view.graph.has:
+        raise InputError(f"The feature '{feature.name}' needs {' and '.join(sorted(missing))}.")
+    values = np.asarray(feature.compute(view))
+    if values.shape != (len(view.pairs),) or not (np.abs(values.astype(float, copy=False)) <= _LARGEST).all():
+        raise MethodError(f"The feature '{feature.name}' must give one finite number for each pair.")
+    return values

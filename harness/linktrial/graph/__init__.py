@@ -1,0 +1,1 @@
+"""Graphs, and the algorithms that need nothing but a graph."""

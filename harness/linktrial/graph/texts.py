@@ -1,0 +1,45 @@
+"""The texts of a graph's nodes, shared by all its snapshots."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from linktrial.arrays import chunks
+from linktrial.cache import digest
+
+T = TypeVar("T")
+
+
+class Memo:
+    """Keeps what is derived from a read-only object, for as long as that object lives."""
+
+    @cached_property
+    def _derived(self) -> dict[Hashable, Any]:
+        return {}
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, called once for each key."""
+        if key not in self._derived:
+            self._derived[key] = compute()
+        return self._derived[key]
+
+
+class Texts(Sequence[str], Memo):
+    """One text for each node."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = tuple(texts)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._texts[index]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._texts)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        blocks = ("\0".join(self._texts[part]) for part in chunks(len(self), 4096))
+        return digest([digest(block.encode(errors="surrogatepass")) for block in blocks])
