@@ -1,0 +1,51 @@
+"""The program: it gathers the commands, and turns errors into one line and an exit status."""
+
+import importlib
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from linktrial.cli import commands
+from linktrial.errors import InputError, MethodError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"linktrial {version('linktrial')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
+) -> None:
+    """Benchmark link prediction. Start with: bench run --method distance-mlp --dataset demo"""
+
+
+for module in pkgutil.iter_modules(commands.__path__):
+    importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0 when done, 2 for bad input, and 1 for anything else."""
+    try:
+        app(arguments)
+    except InputError as error:
+        _fail(str(error), 2)
+    except MethodError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+    except MemoryError:
+        _fail("Out of memory.", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,73 @@
+"""`bench data info` and `bench data fetch`."""
+
+from typing import Annotated
+
+import typer
+
+from linktrial.cli import options as opt
+from linktrial.cli.output import print_json, print_table, working
+from linktrial.errors import InputError
+
+Name = Annotated[str | None, typer.Argument(metavar="[DATASET]", help="The dataset; see `bench list`.")]
+Flag = Annotated[
+    str | None, typer.Option("--dataset", metavar="NAME[:VARIANT]", help="The same, as an option.")
+]
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True, help="Describe or download a dataset.")
+    group.command()(info)
+    group.command()(fetch)
+    app.add_typer(group, name="data")
+
+
+def _named(name: str | None, flag: str | None) -> str:
+    if not (chosen := name or flag):
+        raise InputError("Name a dataset, as in: bench data info --dataset demo")
+    return chosen
+
+
+def info(
+    name: Name = None,
+    dataset: Flag = None,
+    data: opt.Data = None,
+    options: opt.Options = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Count a dataset's nodes, events and pairs."""
+    from linktrial.experiments.api import load_dataset
+
+    with working():
+        facts = load_dataset(_named(name, dataset), data, options=opt.key_values(options)).describe()
+    if as_json:
+        print_json(facts)
+        return
+    title, notes = facts.pop("title"), facts.pop("notes")
+    print_table(title, ["", ""], ((key.replace("_", " "), _shown(value)) for key, value in facts.items()))
+    for note in notes:
+        print(note)
+
+
+def _shown(value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case list():
+            return ", ".join(value) or "-"
+    return "-" if value is None else str(value)
+
+
+def fetch(
+    name: Name = None, dataset: Flag = None, options: opt.Options = None, as_json: opt.Json = False
+) -> None:
+    """Download a dataset into the cache, and check it."""
+    from linktrial.experiments.api import fetch
+
+    with working():
+        path = fetch(_named(name, dataset), options=opt.key_values(options))
+    if as_json:
+        print_json({"path": path})
+    else:
+        print(f"The data is at {path}")

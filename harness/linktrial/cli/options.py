@@ -1,0 +1,44 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from linktrial.errors import InputError
+
+if TYPE_CHECKING:
+    from linktrial.experiments.spec import Spec
+
+Method = Annotated[str, Option("--method", metavar="NAME|FILE.py", help="The method; see `bench list`.")]
+Dataset = Annotated[str, Option("--dataset", metavar="NAME[:VARIANT]", help="The dataset; see `bench list`.")]
+Data = Annotated[Path | None, Option("--data", metavar="PATH", help="The dataset's file, folder or zip.")]
+Options = Annotated[
+    list[str] | None, Option("--option", metavar="KEY=VALUE", help="An option of the dataset.")
+]
+Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method.")]
+Preset = Annotated[str | None, Option("--preset", metavar="NAME|FILE.toml", help="A set of method settings.")]
+Split = Annotated[Literal["test", "valid"], Option("--split", help="The split to score.")]
+Seed = Annotated[int, Option("--seed", help="The method's (first) seed. Splits never depend on it.")]
+Seeds = Annotated[int, Option("--seeds", min=1, max=1000, metavar="COUNT", help="How many seeds to run.")]
+Device = Annotated[str, Option("--device", help="auto, cpu, cuda, cuda:N or mps.")]
+Runs = Annotated[Path, Option("--runs", metavar="DIR", help="Where runs are kept.")]
+Json = Annotated[bool, Option("--json", help="Print only JSON, one object a line.")]
+RunName = Annotated[str, Argument(metavar="RUN", help="A run's id or folder.")]
+
+RUNS = Path("runs")
+
+
+def key_values(items: list[str] | None) -> dict[str, str]:
+    for item in items or []:
+        if "=" not in item:
+            raise InputError(f"'{item}' should look like KEY=VALUE.")
+    return {key.strip(): value for key, _, value in (item.partition("=") for item in items or [])}
+
+
+def make_spec(
+    method: str, dataset: str, options: list[str] | None, settings: list[str] | None, **values: Any
+) -> "Spec":
+    from linktrial.experiments.spec import Spec
+
+    return Spec.of(method, dataset, options=key_values(options), settings=key_values(settings), **values)

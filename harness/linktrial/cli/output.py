@@ -1,0 +1,62 @@
+"""What commands print. Users' text is never read as markup."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+from linktrial import progress
+
+if TYPE_CHECKING:
+    from linktrial.experiments.store import Run
+
+_METRICS = {"auc": "AUC", "macro_f1": "macro-F1"}
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Show progress, and send whatever plugins and libraries print to standard error."""
+    with progress.shown(), redirect_stdout(sys.stderr):
+        yield
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, default=str), flush=True)
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = (Column(name, overflow="fold") for name in header)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(header))
+    for row in rows:
+        table.add_row(*map(str, row))
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200
+    console.print(title, style="bold", soft_wrap=True)
+    console.print(table)
+
+
+def metric_name(key: str) -> str:
+    return _METRICS.get(key, key.replace("_", " "))
+
+
+def print_run(run: "Run", as_json: bool) -> None:
+    record = run.record
+    if as_json:
+        print_json(record.model_dump(mode="json") | {"path": run.path})
+        return
+    title = f"{record.method} on {record.about.title} ({record.spec.split} split, seed {record.spec.seed})"
+    if record.metrics:
+        rows = (
+            (metric_name(key), f"{value:.4f}", "{:.4f} to {:.4f}".format(*record.intervals[key]))
+            for key, value in record.metrics.items()
+        )
+        print_table(title, ["metric", "value", "95% interval"], rows)
+    else:
+        print(title)
+    print(*record.notes, f"{record.pairs:,} pairs in {record.seconds:.1f} s. Saved as {run.path}", sep="\n")

@@ -1,0 +1,1 @@
+"""Datasets: from files to the problems that methods solve."""

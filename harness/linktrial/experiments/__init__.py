@@ -1,0 +1,1 @@
+"""Runs, and the experiments that are made of runs."""

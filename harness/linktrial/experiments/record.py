@@ -1,0 +1,101 @@
+"""The JSON record of a run."""
+
+import functools
+import platform
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from linktrial.data.task import About
+from linktrial.experiments.spec import Spec
+from linktrial.parallel import threads
+
+FORMAT = 1
+
+_LIBRARIES = {"sklearn": "scikit-learn", "torch_geometric": "torch-geometric"} | {
+    name: name for name in ("linktrial", "numpy", "numba", "scipy", "torch", "transformers", "lightgbm")
+}
+
+
+class Environment(BaseModel):
+    versions: dict[str, str]
+    commit: str | None  # of the git repository in the working folder, with "+" if it has changes
+    hardware: dict[str, Any]
+
+    @classmethod
+    def current(cls) -> "Environment":
+        used = {name: _version(name) for module, name in _LIBRARIES.items() if module in sys.modules}
+        hardware: dict[str, Any] = {"system": platform.system(), "cpu": _cpu_name(), "threads": threads()}
+        if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+            hardware["gpu"] = torch.cuda.get_device_name()
+        return cls(
+            versions={"python": platform.python_version(), **used}, commit=_commit(), hardware=hardware
+        )
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    format: int = FORMAT
+    run_id: str
+    created: str
+    key: str  # equal for runs of the same code, settings and seed on the same problem
+    spec: Spec
+    folder: str  # the working folder, which the spec's relative paths start from
+    method: str
+    config: dict[str, Any]  # every setting, with the defaults filled in
+    about: About
+    fingerprint: str
+    pairs: int
+    links: int | None
+    threshold: float | None
+    metrics: dict[str, float]
+    intervals: dict[str, tuple[float, float]]
+    standard_errors: dict[str, float]
+    seconds: float
+    stages: dict[str, float]
+    peak_memory_mb: float | None
+    has_model: bool
+    notes: list[str]
+    tuning: dict[str, Any] | None = None  # the budget that chose the settings
+    environment: Environment
+
+
+def peak_memory_mb() -> float | None:
+    """The most that this process has held so far."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return round(peak / (2**20 if sys.platform == "darwin" else 2**10), 1)
+
+
+_version = functools.cache(metadata.version)
+
+
+def _cpu_name() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    return next((x.partition(": ")[2] for x in lines if x.startswith("model name")), platform.machine())
+
+
+@functools.cache
+def _commit() -> str | None:
+    command = [
+        "git",
+        "--no-optional-locks",
+        "describe",
+        "--always",
+        "--abbrev=40",
+        "--dirty=+",
+        "--exclude=*",
+    ]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, timeout=10).stdout.strip() or None
+    except (OSError, subprocess.TimeoutExpired):
+        return None

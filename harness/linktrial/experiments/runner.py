@@ -1,0 +1,177 @@
+"""The one path from a spec to a run folder."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from linktrial import cache, progress
+from linktrial.arrays import Scores
+from linktrial.data.task import Problem, Task
+from linktrial.errors import InputError, unknown
+from linktrial.experiments import store
+from linktrial.experiments.record import Environment, Record, peak_memory_mb
+from linktrial.experiments.scoring import score_pairs, score_rows
+from linktrial.experiments.spec import Spec
+from linktrial.experiments.store import Run
+from linktrial.experiments.threshold import best_cut, cut_at_share
+from linktrial.method import Method
+from linktrial.metrics import evaluate
+from linktrial.state import UnsavableError
+
+
+class Stopwatch:
+    """Seconds by stage."""
+
+    def __init__(self) -> None:
+        self.started = time.perf_counter()
+        self.stages: dict[str, float] = {}
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        with progress.bar(name):
+            yield
+        self.stages[name] = round(self.stages.get(name, 0) + time.perf_counter() - start, 4)
+
+
+def execute(
+    spec: Spec,
+    runs: str | Path = "runs",
+    *,
+    task: Task | None = None,
+    reuse: bool = False,
+    keep_model: bool = True,
+    tuning: dict[str, Any] | None = None,
+) -> Run:
+    """Fit, score and record.
+
+    `task` is the spec's data, if the caller has loaded it. With `reuse`, a finished run of the same
+    code, settings and seed on the same problem is returned instead.
+    """
+    watch = Stopwatch()
+    method = spec.method_class()(spec.config(), seed=spec.seed, device=spec.device)
+    with watch.stage("load"):
+        task = task or spec.load_task()
+        problem = task.problem(spec.split)
+        _leave_out(method, spec, problem)
+        method.check_fit(problem.graph, task.about.title)
+        key = _key(method, problem, keep_model, tuning)
+    # Equal runs share a workspace, so they take turns.
+    method.workspace = cache.folder("checkpoints", key)
+    with FileLock(cache.writable(method.workspace.parent) / f"{key}.lock"):
+        if reuse and (found := store.find_run(runs, key)):
+            return found
+        with store.new_run(runs, method.name, key) as (run_id, folder):
+            with watch.stage("fit"):
+                method.fit(problem.training)
+            with watch.stage("score"):
+                scores = score_rows(method, problem.graph, problem.rows)
+                threshold = _threshold(method, problem, scores)
+                if problem.submission is not None:
+                    more = score_rows(method, problem.graph, problem.submission)
+                    store.write_scores(folder / store.SUBMISSION, task, problem.submission, more)
+            with watch.stage("save"):
+                has_model = keep_model and _save_model(method, folder / store.MODEL)
+            facts = {
+                "run_id": run_id,
+                "key": key,
+                "method": method.name,
+                "has_model": has_model,
+                "tuning": tuning,
+            }
+            facts |= {"config": method.config.model_dump(mode="json"), "notes": method.notes}
+            record = write_result(folder, spec, task, scores, threshold, watch, **facts)
+        shutil.rmtree(method.workspace, ignore_errors=True)
+    return Run(Path(runs) / run_id, record)
+
+
+def write_result(
+    folder: Path,
+    spec: Spec,
+    task: Task,
+    scores: Scores,
+    threshold: float | None,
+    watch: Stopwatch,
+    **facts: Any,
+) -> Record:
+    """Grade the scores, and write them and the record. `facts` are the record's remaining fields."""
+    problem = task.problem(spec.split)
+    labels = problem.rows.labels
+    with watch.stage("evaluate"):
+        estimates = {} if labels is None else evaluate(scores, labels, threshold)
+    with watch.stage("save"):
+        store.write_scores(folder / store.SCORES, task, problem.rows, scores)
+    notes = [*task.about.notes, *problem.notes, *facts.pop("notes")]
+    if not estimates:
+        notes.append(
+            f"There are no metrics: the split has {'no' if labels is None else 'one kind of'} labels."
+        )
+    record = Record(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        spec=spec,
+        folder=str(Path.cwd()),
+        about=task.about,
+        fingerprint=problem.fingerprint,
+        pairs=len(scores),
+        links=None if labels is None else int(labels.sum()),
+        threshold=threshold,
+        metrics={name: estimate.value for name, estimate in estimates.items()},
+        intervals={name: (estimate.low, estimate.high) for name, estimate in estimates.items()},
+        standard_errors={name: estimate.error for name, estimate in estimates.items()},
+        environment=Environment.current(),
+        seconds=round(time.perf_counter() - watch.started, 3),
+        stages=watch.stages,
+        peak_memory_mb=peak_memory_mb(),
+        notes=list(dict.fromkeys(notes)),
+        **facts,
+    )
+    (folder / store.RECORD).write_text(record.model_dump_json(indent=1), encoding="utf-8")
+    return record
+
+
+def _leave_out(method: Method, spec: Spec, problem: Problem) -> None:
+    names = [column.name for column in method.columns(problem.graph)]
+    for name in spec.without:
+        if name not in names:
+            raise unknown(f"{method.name} column", name, names)
+    if spec.without and set(names) <= set(spec.without):
+        raise InputError(f"The method '{method.name}' needs at least one feature column.")
+    method.without = frozenset(spec.without)
+
+
+def _key(method: Method, problem: Problem, *more: Any) -> str:
+    columns = [
+        (column.name, cache.code_digest(column.feature.compute)) for column in method.columns(problem.graph)
+    ]
+    code = [cache.code_digest(kind) for kind in type(method).__mro__[: type(method).__mro__.index(Method)]]
+    config = method.config.model_dump(mode="json")
+    return cache.digest(method.name, code, config, columns, method.seed, problem.fingerprint, *more)
+
+
+def _threshold(method: Method, problem: Problem, scores: Scores) -> float:
+    examples = problem.training.threshold_examples(min(method.threshold_pairs, max(len(scores) // 2, 1000)))
+    if examples is None:
+        method.notes.append("No visible labels could set the macro-F1 threshold, so it is the median score.")
+        return cut_at_share(scores, 0.5)
+    known = score_pairs(method, examples.graph, examples.pairs)
+    threshold, share = best_cut(known, examples.labels, examples.weights())
+    # Scores drift as a graph grows, so a forecast carries over the share of predicted links instead.
+    return threshold if problem.training.horizon is None else cut_at_share(scores, share)
+
+
+def _save_model(method: Method, folder: Path) -> bool:
+    """A model that cannot be stored must not cost the user the result."""
+    folder.mkdir()
+    try:
+        method.save(folder)
+    except UnsavableError as error:
+        shutil.rmtree(folder)
+        method.notes.append(f"The model was not saved: {error}.")
+        return False
+    return True

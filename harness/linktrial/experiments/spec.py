@@ -1,0 +1,74 @@
+"""What to run, as plain values that can be stored or sent to another process."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from linktrial import registry
+from linktrial.data.dataset import Dataset
+from linktrial.data.task import Task
+from linktrial.errors import InputError, unknown
+from linktrial.method import Method
+from linktrial.settings import Settings, setting
+
+DEVICE = r"^(auto|cpu|mps|cuda(:\d+)?)$"
+
+
+class Spec(Settings):
+    """One run."""
+
+    method: str
+    dataset: str
+    data: str | None = None
+    options: dict[str, Any] = {}
+    preset: str | None = None
+    settings: dict[str, Any] = {}
+    without: tuple[str, ...] = ()  # feature columns to leave out, as "name@lag"
+    split: Literal["test", "valid"] = "test"
+    seed: int = setting(0, ge=0, lt=2**31)
+    device: str = setting("auto", pattern=DEVICE)
+
+    @classmethod
+    def of(cls, method: str | type[Method], dataset: str | type[Dataset], **values: Any) -> Self:
+        """A spec from what users pass: names or classes, paths, and None for a default."""
+        given = {key: str(v) if isinstance(v, Path) else v for key, v in values.items() if v is not None}
+        given["method"] = registry.methods.reference(method)
+        given["dataset"] = registry.datasets.reference(dataset)
+        return cls.parse(given, "run")
+
+    def changed(self, **values: Any) -> Self:
+        return self.parse(dict(self) | values, "run")
+
+    def method_class(self) -> type[Method]:
+        return registry.methods.get(self.method)
+
+    def config(self) -> Settings:
+        """The method's defaults, then the preset, then the settings."""
+        method = self.method_class()
+        preset = {} if self.preset is None else _preset(method, self.preset)
+        return method.Config.parse({**preset, **self.settings}, method.name)
+
+    def load_task(self) -> Task:
+        return open_dataset(self.dataset, self.options).load(
+            Path(self.data).expanduser() if self.data else None
+        )
+
+
+def _preset(method: type[Method], name: str) -> dict[str, Any]:
+    """One of the method's own presets, or a TOML file of settings."""
+    if name in method.presets:
+        return dict(method.presets[name])
+    if not name.endswith(".toml"):
+        raise unknown(f"{method.name} preset", name, method.presets)
+    try:
+        return tomllib.loads(Path(name).read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name}: {getattr(error, 'strerror', error)}.") from None
+
+
+def open_dataset(reference: str, options: dict[str, Any]) -> Dataset:
+    """The adapter for `NAME[:VARIANT]` or `FILE.py[:VARIANT]`."""
+    parts = re.fullmatch(r"(.*\.py|(?:python:)?[^:]*)(?::(.*))?", reference, re.DOTALL)
+    assert parts is not None
+    return registry.datasets.get(parts[1])(parts[2], options)

@@ -1,0 +1,145 @@
+"""Run folders. One appears whole or not at all, and is never written to again."""
+
+import json
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+
+from linktrial import cache
+from linktrial.arrays import Scores
+from linktrial.data.task import Rows, Task
+from linktrial.errors import InputError, unknown
+from linktrial.experiments.record import FORMAT, Record
+from linktrial.method import Method
+
+if TYPE_CHECKING:
+    import polars as pl
+
+RECORD, SCORES, SUBMISSION, MODEL = "record.json", "scores.parquet", "submission.parquet", "model"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run."""
+
+    path: Path
+    record: Record
+
+    @property
+    def run_id(self) -> str:
+        return self.record.run_id
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return self.record.metrics
+
+    @property
+    def scores(self) -> Scores:
+        """A score for each of the split's pairs, in the order of the data."""
+        return self.table()["score"].to_numpy()
+
+    def table(self, name: str = SCORES) -> "pl.DataFrame":
+        """The scored rows: `source`, `target` and `score`, with `id` and `label` where the data has them."""
+        import polars as pl
+
+        try:
+            return pl.read_parquet(self.path / name, glob=False)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise InputError(f"{self.path / name}: missing or damaged ({error}).") from None
+
+    def load_task(self) -> Task:
+        """The run's data, which must not have changed."""
+        with self._in_its_folder():
+            task = self.record.spec.load_task()
+        if task.problem(self.record.spec.split).fingerprint != self.record.fingerprint:
+            raise InputError(f"{self.record.spec.data or task.about.title} has changed since {self.run_id}.")
+        return task
+
+    def load_method(self, device: str = "auto") -> Method:
+        """The fitted method."""
+        if not self.record.has_model:
+            raise InputError(f"{self.path} holds no fitted model. {' '.join(self.record.notes)}".strip())
+        spec, folder = self.record.spec, (self.path / MODEL).resolve()
+        with self._in_its_folder():
+            kind = spec.method_class()
+            config = kind.Config.parse(self.record.config, kind.name)
+            method = kind(config, seed=spec.seed, device=device, without=spec.without)
+            method.load(folder)
+        return method
+
+    def _in_its_folder(self) -> chdir[str]:
+        # A project that has moved, or came from another machine, is looked for here instead.
+        return chdir(self.record.folder if Path(self.record.folder).is_dir() else ".")
+
+
+def open_run(run: "Run | str | Path", runs: str | Path = "runs") -> Run:
+    """A run by its folder, or by its id (or a unique start of it) among `runs`."""
+    if isinstance(run, Run):
+        return run
+    found = [path for path in (Path(runs) / run, Path(run)) if path.is_dir()][:1]
+    found = found or [path for path in run_folders(runs) if path.name.startswith(str(run))]
+    if not found:
+        raise unknown(f"run in {runs}:", str(run), [path.name for path in run_folders(runs)][-10:])
+    if len(found) > 1:
+        raise InputError(f"{len(found)} runs in {runs} start with '{run}', such as {found[-1].name}.")
+    return Run(found[0], read_record(found[0] / RECORD))
+
+
+def read_record(path: Path) -> Record:
+    try:
+        values = json.loads(path.read_bytes())
+        if values["format"] <= FORMAT:
+            return Record.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{path}: damaged ({'.'.join(map(str, first['loc']))}: {first['msg']}).") from None
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: missing or damaged ({getattr(error, 'strerror', error)}).") from None
+    raise InputError(f"{path} has format {values['format']}, from a later linktrial. Upgrade to read it.")
+
+
+def run_folders(runs: str | Path, key: str = "") -> list[Path]:
+    """The run folders under `runs`, or only those whose id shows the start of this key."""
+    return sorted(path for path in Path(runs).glob(f"[!.]*-{key[:8]}*") if path.is_dir())
+
+
+def find_run(runs: str | Path, key: str) -> Run | None:
+    """A whole, finished run with this key."""
+    for path in run_folders(runs, key):
+        try:
+            run = open_run(path.resolve())
+        except InputError:
+            continue
+        if run.record.key == key and (path / SCORES).exists():
+            return run
+    return None
+
+
+@contextmanager
+def new_run(runs: str | Path, name: str, key: str) -> Iterator[tuple[str, Path]]:
+    """Yield a new run's id and a scratch folder, which becomes `runs/ID` if the block succeeds."""
+    slug = re.sub(r"[^\w.]+", "-", name, flags=re.ASCII).strip("-.")[:60] or "run"
+    run_id = f"{slug}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{key[:8]}{secrets.token_hex(2)}"
+    with cache.replacing(Path(runs) / run_id) as scratch:
+        scratch.mkdir()
+        yield run_id, scratch
+
+
+def write_scores(path: Path, task: Task, rows: Rows, scores: Scores) -> None:
+    """Store scores beside the user's own ids."""
+    import polars as pl
+
+    ids = pl.Series(task.node_ids.tolist() if task.node_ids.dtype.hasobject else task.node_ids)
+    ends = {"source": ids.gather(rows.pairs[:, 0]), "target": ids.gather(rows.pairs[:, 1])}
+    columns = {"id": rows.ids, **ends, "score": scores, "label": rows.labels}
+    with path.open("wb") as file:
+        pl.DataFrame({k: v for k, v in columns.items() if v is not None}).write_parquet(
+            file, compression_level=1
+        )
