@@ -1,0 +1,84 @@
+"""The second approach of Lee, Sonthalia and Foster (2021)."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from linktrial import Examples, FeatureMethod, Graph, Pairs, Scores, Training, setting
+
+EMBEDDING_FEATURES = ("embedding-distance", "embedding-cosine")
+NETWORK_FEATURES = (
+    *("degree-i", "degree-j", "preferential-attachment", "katz-i", "katz-j", "common-neighbors"),
+    *("leicht-holme-newman", "salton", "hub-promoted", "hub-depressed", "sorensen", "jaccard"),
+    *("two-hop-i", "two-hop-j", "two-hop-attachment"),
+)
+
+
+class DistanceMlp(FeatureMethod):
+    """An MLP on node2vec distances and network features over the last years."""
+
+    name = "distance-mlp"
+    presets = {
+        "paper": {
+            "hidden": (512, 512, 128),
+            "dropout": 0.2,
+            "rate": 5e-4,
+            "weight_decay": 0.0,
+            "decay": False,
+            "batch_size": 128,
+            "epochs": 30,
+            "positives": 10_000_000,
+            "negatives": 1.0,
+            "min_degree": 15,
+            "repeats": True,
+            "scale": "none",
+        }
+    }
+
+    class Config(FeatureMethod.Config):
+        embedding_lags: int = setting(5, "Snapshots with embedding features.", ge=0, le=500)
+        network_lags: int = setting(3, "Snapshots with network features.", ge=0, le=500)
+        min_degree: int = setting(0, "Train only on nodes with this many neighbours.", ge=0)
+        scale: Literal["log", "none"] = setting("log", "Compress and standardise the columns, or not.")
+        hidden: tuple[int, ...] = setting((64, 32), "Layer widths.", choices=[(32,), (64, 32), (128, 64, 32)])
+        dropout: float = setting(0.1, "Share of units dropped.", low=0.0, high=0.5, ge=0, lt=1)
+        rate: float = setting(2e-3, "Peak learning rate.", low=1e-4, high=1e-2, log=True, gt=0)
+        weight_decay: float = setting(0.1, "AdamW's weight decay.", low=1e-3, high=3.0, log=True, ge=0)
+        decay: bool = setting(True, "Let the rate fall to zero.")
+        batch_size: int = setting(1024, "Pairs in a step; fewer if there are under 100 batches.", ge=1)
+        epochs: int = setting(4, "Most passes over the examples.", low=1, high=10, ge=1)
+        patience: int = setting(3, "Epochs without progress on the holdout before stopping.", ge=1)
+        holdout: float = setting(0.05, "Share of the examples held out for early stopping.", ge=0, lt=1)
+
+    def declare(self, graph: Graph) -> dict[str, int]:
+        embedding = dict.fromkeys(EMBEDDING_FEATURES, self.config.embedding_lags)
+        return embedding | dict.fromkeys(NETWORK_FEATURES, self.config.network_lags)
+
+    def examples(self, training: Training) -> list[Examples]:
+        wanted = {
+            name: getattr(self.config, name) for name in ("windows", "positives", "negatives", "min_degree")
+        }
+        return training.examples(**wanted, seed=self.seed)
+
+    def fit(self, training: Training) -> None:
+        from linktrial_methods.distance_mlp.network import fit_network
+
+        self.network = fit_network(*self.stack(self.examples(training)), self.config, self.seed, self.device)
+
+    def score(self, graph: Graph, pairs: Pairs) -> Scores:
+        return self.network.score(self.matrix(graph, pairs))
+
+    def save(self, folder: Path) -> None:
+        from linktrial import neural
+
+        neural.save_weights(self.network, folder)
+        np.save(folder / "inputs.npy", len(self.network.centre))
+
+    def load(self, folder: Path) -> None:
+        from linktrial import neural
+        from linktrial_methods.distance_mlp.network import Network
+
+        self.network = Network(int(np.load(folder / "inputs.npy")), self.config)
+        neural.load_weights(self.network, folder)
+        self.network.to(neural.pick_device(self.device))
