@@ -1,9 +1,7 @@
-import os
 import re
 from collections import Counter
 from datetime import date
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -31,7 +29,7 @@ def load(tmp_path):
         file = tmp_path / f"papers.{suffix}"
         getattr(pl.DataFrame(papers), f"write_{suffix}")(file)
         (tmp_path / "list.txt").write_text("\n".join(concepts))
-        return Corpus(concepts=tmp_path / "list.txt").load(file)
+        return Corpus(options={"concepts": tmp_path / "list.txt"}).load(file)
 
     return load
 
@@ -76,10 +74,11 @@ def test_refusals(load, monkeypatch):
         load()
 
 
-@pytest.mark.skipif("LINKTRIAL_TEST_DATA" not in os.environ, reason="needs LINKTRIAL_TEST_DATA")
-def test_substrings_give_the_rows_of_the_rebuilt_science4cast_graph():
-    real = Path(os.environ["LINKTRIAL_TEST_DATA"]) / "science4cast"
-    task = Corpus(concepts=real / "concepts.txt", match="substring").load(real / "papers.parquet")
+def test_substrings_give_the_rows_of_the_rebuilt_science4cast_graph(real_data):
+    real = real_data / "science4cast"
+    task = Corpus(options={"concepts": real / "concepts.txt", "match": "substring"}).load(
+        real / "papers.parquet"
+    )
     graph = task.whole_graph()
     found = np.column_stack([np.sort(task.node_ids[graph.edges]), graph.times - day_number(date(1990, 1, 1))])
     expected = pl.read_parquet(real / "edges.parquet").to_numpy()

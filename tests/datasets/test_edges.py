@@ -1,7 +1,5 @@
-import os
 from datetime import date, timedelta
 from itertools import combinations
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -22,7 +20,7 @@ def load(tmp_path):
     def load(rows=EVENTS, header="source,target,date", **options):
         lines = [header] * bool(header) + [",".join(map(str, row)) for row in rows]
         (tmp_path / "graph.csv").write_text("\n".join(lines))
-        return EdgeList(**options).load(tmp_path / "graph.csv")
+        return EdgeList(options=options).load(tmp_path / "graph.csv")
 
     return load
 
@@ -150,7 +148,6 @@ def test_refusals(load, rows, header, options, cause):
         load(rows, header, **options)
 
 
-@pytest.mark.skipif("LINKTRIAL_TEST_DATA" not in os.environ, reason="needs LINKTRIAL_TEST_DATA")
 @pytest.mark.parametrize(
     ("file", "counts"),
     [
@@ -159,7 +156,7 @@ def test_refusals(load, rows, header, options, cause):
         ("out.radoslaw_email_email", [82_927, 167, 51]),
     ],
 )
-def test_published_edge_lists(file, counts):
-    found = EdgeList().load(Path(os.environ["LINKTRIAL_TEST_DATA"]) / "edge-lists" / file).describe()
+def test_published_edge_lists(real_data, file, counts):
+    found = EdgeList().load(real_data / "edge-lists" / file).describe()
     assert [found[key] for key in ("events", "nodes", "self_loops")] == counts
     assert found["has"] == ["times"]

@@ -1,6 +1,5 @@
 """`pairs` and `dsaa2023`, which share their reader."""
 
-import os
 import runpy
 import shutil
 from pathlib import Path
@@ -116,9 +115,8 @@ def test_pairs_with_one_label_are_refused(tmp_path):
         LabelledPairsDataset().load(tmp_path / "links.txt")
 
 
-@pytest.mark.skipif("LINKTRIAL_TEST_DATA" not in os.environ, reason="needs LINKTRIAL_TEST_DATA")
-def test_real_articles():
-    real = Path(os.environ["LINKTRIAL_TEST_DATA"]) / "dsaa"
+def test_real_articles(real_data):
+    real = real_data / "dsaa"
     sample = Source(real / "wikitext-sample.zip").find("nodes.tsv")
     expected = [line.split("\t", 1)[1] for line in sample.read().decode().split("\n")[1:-1]]
     assert len(expected) == 497

@@ -66,6 +66,7 @@ SAME = {
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped(a=CLEAN),
     "parquet": parquet(FRAME),
+    "json": FRAME.write_json(),
     "json lines": FRAME.write_ndjson(),
 }
 

@@ -13,7 +13,6 @@ _ADVICE = "Try an earlier --option cutoff or a longer --option horizon."
 
 def forecast(network: Network, times: tables.Times, options: SplitOptions) -> Forecast:
     timeline = plan(times, options, network.about.title)
-    is_target = None if network.is_target is None else np.empty_like(network.is_target)
     task = Forecast(
         network.described(options.negatives, *timeline.notes),
         network.ids,
@@ -22,13 +21,11 @@ def forecast(network: Network, times: tables.Times, options: SplitOptions) -> Fo
         now=timeline.now,
         horizon=timeline.horizon,
         step=timeline.step,
-        sampler=sampler_for(options.negatives, options.test_pairs, is_target),
         size=options.test_pairs,
         texts=network.texts,
         names=network.names,
     )
-    if is_target is not None and network.is_target is not None:
-        is_target[:] = network.is_target[task.node_positions]  # the task has renumbered the nodes
+    task.sampler = sampler_for(options, network, task)
     visible = task.whole_graph().between(-np.inf, timeline.now)
     nodes = int((visible.degree() > 0).sum())
     if nodes > 5 and len(visible.links()) > 0.98 * nodes * (nodes - 1) / 2:

@@ -16,33 +16,37 @@ from linktrial import (
     Labels,
     Pairs,
     Sampler,
+    Task,
     common_neighbors,
     contains,
     key_pairs,
     pair_keys,
 )
+from linktrial_datasets.splits.network import Network
+from linktrial_datasets.table_options import SplitOptions
 
 Keys = NDArray[np.int64]
 _ROUNDS = 30
 
 
-def sampler_for(negatives: str, size: int, is_target: Labels | None) -> Sampler:
-    """`size` is the most pairs in a split; `is_target` marks one kind of node in a bipartite graph."""
-    if negatives == "hard" and is_target is not None:
+def sampler_for(options: SplitOptions, network: Network, task: Task) -> Sampler:
+    """A sampler in the numbering that `task` gave to the network's nodes."""
+    is_target = None if network.is_target is None else network.is_target[task.node_positions]
+    if options.negatives == "hard" and is_target is not None:
         raise InputError(
             "Hard negatives share a neighbour, which a source and a target of a bipartite graph never do. "
             "Use --option negatives=degree."
         )
-    kind = {"uniform": Uniform, "hard": Close}.get(negatives, DegreeMatched)
-    return kind(min_degree=1, size=size, is_target=is_target)
+    kind = {"uniform": Uniform, "hard": Close}.get(options.negatives, DegreeMatched)
+    return kind(min_degree=1, size=options.test_pairs, is_target=is_target)
 
 
 @dataclass(frozen=True, eq=False)
 class _Proposing(Sampler):
     """Each negative stands in for one new link, and is proposed again until it is allowed."""
 
-    size: int = 0
-    is_target: Labels | None = None
+    size: int = 0  # the most pairs in a split
+    is_target: Labels | None = None  # each node's kind, in a bipartite graph
 
     def propose(self, graph: Graph, models: Pairs, attempt: int, rng: Generator) -> Pairs:
         raise NotImplementedError

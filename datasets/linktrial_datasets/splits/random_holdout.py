@@ -64,8 +64,7 @@ class Holdout(Task):
             network.described(options.negatives, note), network.ids, network.texts, network.names
         )
         self._whole = Graph(self.n_nodes, np.argsort(self.node_positions)[network.edges], texts=self.texts)
-        is_target = None if network.is_target is None else network.is_target[self.node_positions]
-        self.sampler = sampler_for(options.negatives, options.test_pairs, is_target)
+        self.sampler = sampler_for(options, network, self)
         self._share, self._most = share, options.test_pairs // 2
 
     def whole_graph(self) -> Graph:
@@ -117,10 +116,17 @@ class HiddenFolds(Training):
     def threshold_examples(self, size: int) -> Examples | None:
         return self._group(_FOLDS - 1, size // 2, 1.0, 0, _FOLD)
 
-    def _group(self, fold: int, most: int, ratio: float, min_degree: int, seed: Any) -> Examples | None:
+    def earlier(self) -> Training:
+        graph, hidden = self._fold(_FOLDS - 1)
+        return HiddenFolds(graph, self._sampler, np.union1d(self._reserved, hidden))
+
+    def _fold(self, fold: int) -> tuple[Graph, Keys]:
         if fold not in self._folds:
             self._folds[fold] = _hide(self.graph, mix(self.graph.links(), _FOLD) % _FOLDS == fold)
-        graph, hidden = self._folds[fold]
+        return self._folds[fold]
+
+    def _group(self, fold: int, most: int, ratio: float, min_degree: int, seed: Any) -> Examples | None:
+        graph, hidden = self._fold(fold)
         rows = _without(
             _draw(self._sampler.at_least(min_degree), graph, hidden, most, ratio, seed), self._reserved
         )

@@ -2,9 +2,8 @@
 
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -16,8 +15,7 @@ from linktrial.tables.names import USUAL, plain
 _TIME_NAMES = {name for rank in USUAL["time"] for name in rank}
 
 
-@dataclass(frozen=True)
-class Saved:
+class Saved(NamedTuple):
     """The `--dataset`, `--data` and `--option` that read the data back."""
 
     dataset: str

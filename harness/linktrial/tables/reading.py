@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -39,9 +40,9 @@ def read_table(
         data = _content(source, name)
         if data.startswith(b"PAR1"):
             return _typed(pl.read_parquet(data), name, "Parquet")
-        if data[:100].lstrip().startswith(b"{"):
+        if re.match(rb"\s*\{", data):
             return _typed(pl.read_ndjson(data, infer_schema_length=None), name, "JSON Lines")
-        if name.lower().removesuffix(".gz").endswith(".json"):
+        if re.match(rb"\s*\[\s*\{", data):
             return _typed(pl.read_json(data, infer_schema_length=None), name, "JSON")
         return _from_text(delimited.parse(data, name, separator, header), name, header)
     except (
