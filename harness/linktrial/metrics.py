@@ -5,14 +5,17 @@ half in AUC, a group enters average precision whole, and precision at k takes it
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from linktrial.arrays import Array, Labels, Scores, ratio
+from linktrial.errors import InputError, unknown
 
 Z95 = 1.959963984540054
 TOP_K = (10, 100, 1000)
+TESTED = ("auc", "average_precision", "macro_f1")  # the metrics that have a paired test
 
 
 class Estimate(NamedTuple):
@@ -20,6 +23,24 @@ class Estimate(NamedTuple):
     low: float
     high: float
     error: float  # the standard error
+
+
+class Difference(NamedTuple):
+    """One result minus another, with its 95% interval and two-sided p-value."""
+
+    delta: float
+    low: float
+    high: float
+    p_value: float
+
+    @classmethod
+    def of(cls, delta: float, variance: float, freedom: float) -> "Difference":
+        from scipy.special import stdtr, stdtrit
+
+        error, freedom = math.sqrt(variance), max(freedom, 1)
+        reach = float(stdtrit(freedom, 0.975)) * error
+        p_value = 2 * float(stdtr(freedom, -abs(delta) / error)) if error else float(abs(delta) < 1e-12)
+        return cls(delta, delta - reach, delta + reach, p_value)
 
 
 class Ranking(NamedTuple):
@@ -44,6 +65,13 @@ class Ranking(NamedTuple):
         links[1::2] = counts
         return cls(levels[::-1], links[::-1], others[::-1].astype(np.float64))
 
+    def groups(self, scores: Scores) -> Array:
+        """The group of each of the scores that this ranking was made of."""
+        sizes = (self.links + self.others).astype(np.int64)
+        found = np.empty(len(scores), np.int32)
+        found[np.argsort(scores)[::-1]] = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        return found
+
 
 class Influence(NamedTuple):
     """A metric, and how much one more link or non-link in each group would move it."""
@@ -57,7 +85,11 @@ class Influence(NamedTuple):
         for counts, influence in ((links, self.of_links), (others, self.of_others)):
             size = counts.sum()
             variance += (counts * influence**2).sum() * size / max(size - 1, 1)
-        return _estimate(self.value, math.sqrt(variance), min(links.sum(), others.sum()))
+        return bounded(self.value, math.sqrt(variance), min(links.sum(), others.sum()))
+
+    def of_rows(self, groups: Array, labels: Labels) -> Array:
+        table = np.column_stack([self.of_others, self.of_links])
+        return table.ravel().take(2 * groups + labels)
 
 
 def auc(ranking: Ranking) -> Influence:
@@ -100,12 +132,12 @@ def precision_at(ranking: Ranking, k: int) -> Estimate:
     return Estimate(value, *_wilson(value, k), math.sqrt(max(value * (1 - value), 0) / k))
 
 
-def _estimate(value: float, error: float, size: float) -> Estimate:
+def bounded(value: float, error: float, size: float, quantile: float = Z95) -> Estimate:
     """An interval on the logit scale, which stays within 0 and 1."""
     if not 1e-12 < value < 1 - 1e-12:
         # A perfect score has no spread in the sample, but is still no certainty.
         return Estimate(value, *_wilson(value, size), error)
-    centre, reach = math.log(value / (1 - value)), Z95 * error / (value * (1 - value))
+    centre, reach = math.log(value / (1 - value)), quantile * error / (value * (1 - value))
     low, high = ((1 + math.tanh((centre + side * reach) / 2)) / 2 for side in (-1, 1))
     return Estimate(value, min(low, value), max(high, value), error)
 
@@ -131,3 +163,55 @@ def evaluate(scores: Scores, labels: Array, threshold: float | None = None) -> d
         counts = confusion(scores >= np.float64(threshold), labels)
         found["macro_f1"] = macro_f1(*counts).estimate(*counts)
     return found | {f"precision_at_{k}": precision_at(ranking, k) for k in TOP_K if k <= len(scores)}
+
+
+def influences(
+    scores: Scores, labels: Labels, threshold: float | None, metrics: Sequence[str] = TESTED
+) -> Iterator[tuple[str, float, Array]]:
+    """Each metric's name, its value, and how much each row moves it. Macro-F1 needs the threshold."""
+    ranked = [metric for metric in (auc, average_precision) if metric.__name__ in metrics]
+    if ranked:
+        ranking = Ranking.of(scores, labels)
+        groups = ranking.groups(scores)
+    for metric in ranked:
+        influence = metric(ranking)
+        yield metric.__name__, influence.value, influence.of_rows(groups, labels)
+    if "macro_f1" in metrics and threshold is not None:
+        predicted = scores >= np.float64(threshold)
+        influence = macro_f1(*confusion(predicted, labels))
+        yield "macro_f1", influence.value, influence.of_rows((~predicted).view(np.int8), labels)
+
+
+def paired(
+    metric: str,
+    labels: Array,
+    scores_a: Scores | Sequence[Scores],
+    scores_b: Scores | Sequence[Scores],
+    thresholds: Sequence[Any] = (None, None),
+) -> Difference:
+    """The metric of `scores_a` minus that of `scores_b`, on the same rows.
+
+    For AUC this is DeLong's test. For the others it is a paired bootstrap of the linearised metric, whose
+    variance has a closed form. Macro-F1 needs `thresholds`, one for each side. A side may be a list of
+    score arrays (and of thresholds), one for each seed: the mean of their metrics is then compared.
+    """
+    if metric not in TESTED:
+        raise unknown("metric for a paired test", metric, TESTED)
+    labels = np.asarray(labels, bool)
+    if labels.all() or not labels.any():
+        raise InputError("A paired test needs both links and non-links.")
+    values, moves = [], []
+    for side, cuts in zip((scores_a, scores_b), thresholds, strict=True):
+        if metric == "macro_f1" and cuts is None:
+            raise InputError("A paired test of macro-F1 needs a threshold for each side.")
+        seeds = side if np.ndim(side[0]) else [side]
+        values.append(0.0)
+        moves.append(np.zeros(len(labels)))
+        for scores, cut in zip(seeds, cuts if np.ndim(cuts) else [cuts] * len(seeds), strict=True):
+            _, value, rows = next(influences(np.asarray(scores), labels, cut, [metric]))
+            values[-1] += value / len(seeds)
+            moves[-1] += rows / len(seeds)
+    squares = (moves[0] - moves[1]) ** 2
+    classes = [squares[labels], squares[~labels]]
+    variance = sum(float(part.sum()) * len(part) / max(len(part) - 1, 1) for part in classes)
+    return Difference.of(values[0] - values[1], variance, min(map(len, classes)) - 1)

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from linktrial.data.task import About
+from linktrial.experiments.details import Details
 from linktrial.experiments.spec import Spec
 from linktrial.parallel import threads
 
@@ -37,6 +38,14 @@ class Environment(BaseModel):
         )
 
 
+class Shortcut(BaseModel):
+    """A finding that the audit flagged."""
+
+    name: str
+    auc: float
+    reachable: bool  # by a method; an outside submission can use any
+
+
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -58,11 +67,17 @@ class Record(BaseModel):
     standard_errors: dict[str, float]
     seconds: float
     stages: dict[str, float]
+    cpu_stages: dict[str, float] = {}  # processor seconds, over all threads
+    cached: float = 0  # the share of its features and embeddings that the run found in the cache
     peak_memory_mb: float | None
+    peak_is_older: bool = False  # the process had reached that peak before this run
     has_model: bool
     notes: list[str]
     tuning: dict[str, Any] | None = None  # the budget that chose the settings
+    submitted: str | None = None  # the file of outside predictions that was graded
+    shortcuts: list[Shortcut] = []
     environment: Environment
+    details: Details | None = None  # present whenever there are metrics
 
 
 def peak_memory_mb() -> float | None:

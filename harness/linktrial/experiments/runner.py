@@ -15,6 +15,7 @@ from linktrial.arrays import Scores
 from linktrial.data.task import Problem, Task
 from linktrial.errors import InputError, unknown
 from linktrial.experiments import store
+from linktrial.experiments.details import Details
 from linktrial.experiments.record import Environment, Record, peak_memory_mb
 from linktrial.experiments.scoring import score_pairs, score_rows
 from linktrial.experiments.spec import Spec
@@ -31,13 +32,16 @@ class Stopwatch:
     def __init__(self) -> None:
         self.started = time.perf_counter()
         self.stages: dict[str, float] = {}
+        self.cpu_stages: dict[str, float] = {}
+        self.earlier_peak = peak_memory_mb()
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), time.process_time()
         with progress.bar(name):
             yield
         self.stages[name] = round(self.stages.get(name, 0) + time.perf_counter() - start, 4)
+        self.cpu_stages[name] = round(self.cpu_stages.get(name, 0) + time.process_time() - cpu_start, 4)
 
 
 def execute(
@@ -105,6 +109,7 @@ def write_result(
     labels = problem.rows.labels
     with watch.stage("evaluate"):
         estimates = {} if labels is None else evaluate(scores, labels, threshold)
+        details = Details.of(problem, scores, labels, threshold) if estimates and labels is not None else None
     with watch.stage("save"):
         store.write_scores(folder / store.SCORES, task, problem.rows, scores)
     notes = [*task.about.notes, *problem.notes, *facts.pop("notes")]
@@ -127,7 +132,10 @@ def write_result(
         environment=Environment.current(),
         seconds=round(time.perf_counter() - watch.started, 3),
         stages=watch.stages,
-        peak_memory_mb=peak_memory_mb(),
+        cpu_stages=watch.cpu_stages,
+        peak_memory_mb=(peak := peak_memory_mb()),
+        peak_is_older=peak is not None and peak == watch.earlier_peak,
+        details=details,
         notes=list(dict.fromkeys(notes)),
         **facts,
     )
