@@ -3,21 +3,23 @@
 from pathlib import Path
 from typing import Any
 
-from linktrial import registry
-from linktrial.data.dataset import Dataset
+from linktrial import cache, registry
 from linktrial.data.task import Split, Task
+from linktrial.errors import InputError
 from linktrial.experiments.runner import execute
-from linktrial.experiments.spec import Spec, open_dataset
+from linktrial.experiments.spec import Spec, load_task, open_dataset
 from linktrial.experiments.store import Run
 from linktrial.method import Method
+
+Options = dict[str, Any]
 
 
 def run(
     method: str | type[Method],
-    dataset: str | type[Dataset],
+    dataset: Any,
     data: str | Path | None = None,
     *,
-    options: dict[str, Any] | None = None,
+    options: Options | None = None,
     preset: str | Path | None = None,
     settings: dict[str, Any] | None = None,
     split: Split = "test",
@@ -25,29 +27,34 @@ def run(
     device: str = "auto",
     runs: str | Path = "runs",
 ) -> Run:
-    """Fit a method, score a dataset's split, and record the result in a new folder under `runs`."""
-    spec = Spec.of(
-        method,
-        dataset,
-        data=data,
-        options=options,
-        preset=preset,
-        settings=settings,
-        split=split,
-        seed=seed,
-        device=device,
-    )
-    return execute(spec, runs)
+    """Fit a method, score a dataset's split, and record the result in a new folder under `runs`.
+
+    `dataset` is a dataset's name or class, a polars or pandas frame, a NetworkX graph or a PyG `Data`.
+    A frame or graph is copied to `runs/inputs`, so that the run can be repeated and used to predict.
+    """
+    name, data, options = _named(dataset, data, options or {}, Path(runs) / "inputs")
+    spec = Spec.of(method, name, data=data, options=options, preset=preset, settings=settings)
+    return execute(spec.changed(split=split, seed=seed, device=device), runs)
 
 
-def load_dataset(
-    dataset: str | type[Dataset], data: str | Path | None = None, *, options: dict[str, Any] | None = None
-) -> Task:
-    """Read a dataset."""
-    adapter = open_dataset(registry.datasets.reference(dataset), options or {})
-    return adapter.load(Path(data).expanduser() if data else None)
+def load_dataset(dataset: Any, data: str | Path | None = None, *, options: Options | None = None) -> Task:
+    """Read a dataset, given as for `run`."""
+    return load_task(*_named(dataset, data, options or {}, cache.folder("datasets", "inputs")))
 
 
-def fetch(dataset: str, *, options: dict[str, Any] | None = None) -> Path:
+def fetch(dataset: str, *, options: Options | None = None) -> Path:
     """Download a dataset into the cache, and return its path."""
     return open_dataset(dataset, options or {}).fetch()
+
+
+def _named(
+    dataset: Any, data: str | Path | None, options: Options, folder: Path
+) -> tuple[str, str | Path | None, Options]:
+    if isinstance(dataset, str | type):
+        return registry.datasets.reference(dataset), data, options
+    if data is not None:
+        raise InputError("`data` goes with a dataset's name, not with a frame or a graph.")
+    from linktrial.experiments.inputs import save_input
+
+    saved = save_input(dataset, folder, options)
+    return saved.dataset, saved.data, saved.options

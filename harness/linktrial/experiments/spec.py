@@ -50,9 +50,7 @@ class Spec(Settings):
         return method.Config.parse({**preset, **self.settings}, method.name)
 
     def load_task(self) -> Task:
-        return open_dataset(self.dataset, self.options).load(
-            Path(self.data).expanduser() if self.data else None
-        )
+        return load_task(self.dataset, self.data, self.options)
 
 
 def _preset(method: type[Method], name: str) -> dict[str, Any]:
@@ -72,3 +70,7 @@ def open_dataset(reference: str, options: dict[str, Any]) -> Dataset:
     parts = re.fullmatch(r"(.*\.py|(?:python:)?[^:]*)(?::(.*))?", reference, re.DOTALL)
     assert parts is not None
     return registry.datasets.get(parts[1])(parts[2], options)
+
+
+def load_task(dataset: str, data: str | Path | None, options: dict[str, Any]) -> Task:
+    return open_dataset(dataset, options).load(Path(data).expanduser() if data else None)

@@ -24,7 +24,7 @@ class Node2vec:
     walks: int = 20
     window: int = 5
     passes: int = 5
-    rate: float = 0.05
+    rate: float = 0.1
     repeats: bool = False
 
 

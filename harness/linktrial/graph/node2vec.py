@@ -17,6 +17,7 @@ from linktrial.graph.walks import random_walks
 _BLOCK = 5  # nodes of a walk that are trained together
 _NEGATIVES = 5  # for each node in a context, as in word2vec
 _WALKS_AT_ONCE = 20_000
+_MOST_LOAD = np.float32(10)
 
 
 def learn(
@@ -68,11 +69,15 @@ def _train(
     for k in range(len(walks)):
         for first in range(0, length, _BLOCK):
             size = min(_BLOCK, length - first)
+            load = np.float32(0)
             for i in range(size):
-                node = walks[k, first + i]
+                node, pull = walks[k, first + i], pulls[length, first + i]
                 for d in range(width):
-                    block[i, d] = vectors[node, d]
-                    change[i, d] = 0
+                    x = vectors[node, d]
+                    block[i, d], change[i, d] = x, 0
+                    load += pull * x * x
+            # A block's steps add up, and would overshoot where a walk keeps returning to a hub.
+            rate = rates[k] / max(np.float32(1), rates[k] * load / _MOST_LOAD)
             low, high = max(0, first - window), min(length, first + size + window)
             for j in range(low, high + _NEGATIVES):
                 # The walk's own nodes as contexts, then the negatives.
@@ -86,7 +91,6 @@ def _train(
                     c += x * block[2, d]
                     e += x * block[3, d]
                     f += x * block[4, d]
-                rate = rates[k]
                 a = rate * pulls[row, first] * (label - _sigmoid(a))
                 b = rate * pulls[row, first + 1] * (label - _sigmoid(b))
                 c = rate * pulls[row, first + 2] * (label - _sigmoid(c))
