@@ -149,6 +149,10 @@ def _wilson(share: float, size: float) -> tuple[float, float]:
     return min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share)
 
 
+def metric_name(key: str) -> str:
+    return {"auc": "AUC", "macro_f1": "macro-F1"}.get(key, key.replace("_", " "))
+
+
 def evaluate(scores: Scores, labels: Array, threshold: float | None = None) -> dict[str, Estimate]:
     """Every metric, or none unless both classes occur. Macro-F1 calls a link at `score >= threshold`."""
     scores, labels = np.asarray(scores), np.asarray(labels, bool)

@@ -2,6 +2,7 @@
 
 import functools
 import platform
+import re
 import subprocess
 import sys
 from importlib import metadata
@@ -16,6 +17,7 @@ from linktrial.experiments.spec import Spec
 from linktrial.parallel import threads
 
 FORMAT = 1
+SHORTCUT_NOTE = "This dataset has a shortcut that a method can reach:"
 
 _LIBRARIES = {"sklearn": "scikit-learn", "torch_geometric": "torch-geometric"} | {
     name: name for name in ("linktrial", "numpy", "numba", "scipy", "torch", "transformers", "lightgbm")
@@ -56,6 +58,7 @@ class Record(BaseModel):
     spec: Spec
     folder: str  # the working folder, which the spec's relative paths start from
     method: str
+    code: str = ""  # a digest of the file that defines the method, or of a submission's scores
     config: dict[str, Any]  # every setting, with the defaults filled in
     about: About
     fingerprint: str
@@ -84,6 +87,11 @@ def peak_memory_mb() -> float | None:
     """The most that this process has held so far."""
     if sys.platform == "win32":
         return None
+    if (status := Path("/proc/self/status")).exists() and (
+        found := re.search(rb"VmHWM:\s*(\d+)", status.read_bytes())
+    ):
+        # Linux's ru_maxrss survives exec, so a worker process would report its parent's.
+        return round(int(found[1]) / 2**10, 1)
     import resource
 
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -1,6 +1,8 @@
 """The one path from a spec to a run folder."""
 
+import functools
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,8 +17,9 @@ from linktrial.arrays import Scores
 from linktrial.data.task import Problem, Task
 from linktrial.errors import InputError, unknown
 from linktrial.experiments import store
+from linktrial.experiments.audit import shortcuts
 from linktrial.experiments.details import Details
-from linktrial.experiments.record import Environment, Record, peak_memory_mb
+from linktrial.experiments.record import SHORTCUT_NOTE, Environment, Record, Shortcut, peak_memory_mb
 from linktrial.experiments.scoring import score_pairs, score_rows
 from linktrial.experiments.spec import Spec
 from linktrial.experiments.store import Run
@@ -44,6 +47,17 @@ class Stopwatch:
         self.cpu_stages[name] = round(self.cpu_stages.get(name, 0) + time.process_time() - cpu_start, 4)
 
 
+def prepare(
+    spec: Spec, task: Task, keep_model: bool = True, tuning: dict[str, Any] | None = None
+) -> tuple[Method, str]:
+    """The spec's method, checked against the data but not fitted, and the key of its run."""
+    method = spec.method_class()(spec.config(), seed=spec.seed, device=spec.device)
+    problem = task.problem(spec.split)
+    _leave_out(method, spec, problem)
+    method.check_fit(problem.graph, task.about.title)
+    return method, _key(method, problem, keep_model, tuning)
+
+
 def execute(
     spec: Spec,
     runs: str | Path = "runs",
@@ -59,13 +73,12 @@ def execute(
     code, settings and seed on the same problem is returned instead.
     """
     watch = Stopwatch()
-    method = spec.method_class()(spec.config(), seed=spec.seed, device=spec.device)
+    spec.config()  # a mistyped method or setting is refused before the data is read
     with watch.stage("load"):
         task = task or spec.load_task()
         problem = task.problem(spec.split)
-        _leave_out(method, spec, problem)
-        method.check_fit(problem.graph, task.about.title)
-        key = _key(method, problem, keep_model, tuning)
+        method, key = prepare(spec, task, keep_model, tuning)
+        code = _own_code(type(method))
     # Equal runs share a workspace, so they take turns.
     method.workspace = cache.folder("checkpoints", key)
     with FileLock(cache.writable(method.workspace.parent) / f"{key}.lock"):
@@ -86,6 +99,7 @@ def execute(
                 "run_id": run_id,
                 "key": key,
                 "method": method.name,
+                "code": code,
                 "has_model": has_model,
                 "tuning": tuning,
             }
@@ -113,6 +127,10 @@ def write_result(
     with watch.stage("save"):
         store.write_scores(folder / store.SCORES, task, problem.rows, scores)
     notes = [*task.about.notes, *problem.notes, *facts.pop("notes")]
+    with watch.stage("audit"):
+        flagged = [finding for finding in shortcuts(task, spec.split) if finding.flagged]
+    if reachable := [f"{finding.name} (AUC {finding.auc:.3f})" for finding in flagged if finding.reachable]:
+        notes.append(f"{SHORTCUT_NOTE} {', '.join(reachable)}. See `bench audit`.")
     if not estimates:
         notes.append(
             f"There are no metrics: the split has {'no' if labels is None else 'one kind of'} labels."
@@ -135,6 +153,7 @@ def write_result(
         cpu_stages=watch.cpu_stages,
         peak_memory_mb=(peak := peak_memory_mb()),
         peak_is_older=peak is not None and peak == watch.earlier_peak,
+        shortcuts=[Shortcut.model_validate(finding, from_attributes=True) for finding in flagged],
         details=details,
         notes=list(dict.fromkeys(notes)),
         **facts,
@@ -160,6 +179,12 @@ def _key(method: Method, problem: Problem, *more: Any) -> str:
     code = [cache.code_digest(kind) for kind in type(method).__mro__[: type(method).__mro__.index(Method)]]
     config = method.config.model_dump(mode="json")
     return cache.digest(method.name, code, config, columns, method.seed, problem.fingerprint, *more)
+
+
+@functools.cache
+def _own_code(kind: type[Method]) -> str:
+    file = Path(getattr(sys.modules.get(kind.__module__), "__file__", None) or "")
+    return cache.digest(file.read_bytes()) if file.is_file() else cache.code_digest(kind)
 
 
 def _threshold(method: Method, problem: Problem, scores: Scores) -> float:
