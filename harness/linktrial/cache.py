@@ -24,6 +24,9 @@ Arrays = Mapping[str, Array]
 
 _SUM_BYTES = 8
 
+# The entries asked for since a run cleared this, and whether each was already stored.
+uses: dict[Path, bool] = {}
+
 
 def root() -> Path:
     """The cache folder: `LINKTRIAL_CACHE`, or the system's place for caches."""
@@ -97,6 +100,7 @@ class Entry:
         """The stored arrays. If there are none, one process computes them while the others wait."""
         from filelock import FileLock
 
+        uses.setdefault(self.path, self.exists())
         if (found := self._read()) is not None:
             return found
         writable(self.path.parent)

@@ -100,6 +100,10 @@ class Method(Plugin):
 
         vars(self).update(load_state(folder))
 
+    def parts(self, graph: Graph) -> "list[Method]":
+        """The methods that this one runs, whose code and needs then count as its own."""
+        return []
+
     def check_fit(self, graph: Graph, dataset: str) -> None:
         """Refuse a graph that lacks what the method or its features need."""
         needs = {
@@ -109,6 +113,8 @@ class Method(Plugin):
         if missing := sorted(needs - graph.has):
             what = " and ".join({"times": "edge times", "texts": "node texts"}.get(n, n) for n in missing)
             raise UnfitError(f"The method '{self.name}' needs {what}, and {dataset} has none.")
+        for part in self.parts(graph):
+            part.check_fit(graph, dataset)
 
 
 class UnfitError(InputError):

@@ -87,7 +87,8 @@ class Science4cast(Dataset):
         tasks = find_tasks(source)
         if not tasks:
             raise InputError(
-                f"{source} holds no Science4cast task (TrainSet*.pkl, CompetitionSet*.pkl or SemanticGraph_*.pkl)."
+                f"{source} holds no Science4cast task "
+                "(TrainSet*.pkl, CompetitionSet*.pkl or SemanticGraph_*.pkl)."
             )
         chosen = [task for task in tasks if variant in (None, task.variant)]
         if len(chosen) == 1:

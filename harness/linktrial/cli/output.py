@@ -11,8 +11,6 @@ from linktrial import progress
 if TYPE_CHECKING:
     from linktrial.experiments.store import Run
 
-_METRICS = {"auc": "AUC", "macro_f1": "macro-F1"}
-
 
 @contextmanager
 def working() -> Iterator[None]:
@@ -41,14 +39,12 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     console.print(table)
 
 
-def metric_name(key: str) -> str:
-    return _METRICS.get(key, key.replace("_", " "))
-
-
 def print_run(run: "Run", as_json: bool) -> None:
+    from linktrial.metrics import metric_name
+
     record = run.record
     if as_json:
-        print_json(record.model_dump(mode="json") | {"path": run.path})
+        print_json(record.model_dump(mode="json", exclude={"details"}) | {"path": run.path})
         return
     title = f"{record.method} on {record.about.title} ({record.spec.split} split, seed {record.spec.seed})"
     if record.metrics:

@@ -178,7 +178,8 @@ def _key(method: Method, problem: Problem, *more: Any) -> str:
     ]
     code = [cache.code_digest(kind) for kind in type(method).__mro__[: type(method).__mro__.index(Method)]]
     config = method.config.model_dump(mode="json")
-    return cache.digest(method.name, code, config, columns, method.seed, problem.fingerprint, *more)
+    parts = [_key(part, problem) for part in method.parts(problem.graph)]
+    return cache.digest(method.name, code, config, columns, parts, method.seed, problem.fingerprint, *more)
 
 
 @functools.cache

@@ -1,5 +1,7 @@
 """Asks a method for scores, and checks what comes back."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from linktrial import progress
@@ -13,13 +15,18 @@ from linktrial.method import Method
 CHUNK = 1_000_000  # pairs at a time, which bounds the memory that features take
 
 
+def shown_chunks(graph: Graph, pairs: Pairs) -> Iterator[Pairs]:
+    """The pairs as a method is given them."""
+    for rows in chunks(len(pairs), CHUNK):
+        # Without direction, which end a file names first could only give away the user's ids.
+        yield frozen(pairs[rows].copy() if graph.directed else key_pairs(pair_keys(pairs[rows])))
+
+
 def score_pairs(method: Method, graph: Graph, pairs: Pairs) -> Scores:
     """The method's scores, checked."""
     parts = []
     with progress.bar("scoring", len(pairs)) as advance:
-        for rows in chunks(len(pairs), CHUNK):
-            # Without direction, which end a file names first could only give away the user's ids.
-            chunk = frozen(pairs[rows].copy() if graph.directed else key_pairs(pair_keys(pairs[rows])))
+        for chunk in shown_chunks(graph, pairs):
             parts.append(_checked(method.name, method.score(graph, chunk), len(chunk)))
             advance(len(chunk))
     return np.concatenate(parts) if parts else np.empty(0)

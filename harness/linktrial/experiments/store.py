@@ -62,21 +62,33 @@ class Run:
             raise InputError(f"{self.record.spec.data or task.about.title} has changed since {self.run_id}.")
         return task
 
-    def load_method(self, device: str = "auto") -> Method:
-        """The fitted method."""
-        if not self.record.has_model:
+    def load_method(self, device: str = "auto", *, fitted: bool = True) -> Method:
+        """The run's method, with what it learned unless `fitted` is false."""
+        if fitted and not self.record.has_model:
             raise InputError(f"{self.path} holds no fitted model. {' '.join(self.record.notes)}".strip())
         spec, folder = self.record.spec, (self.path / MODEL).resolve()
         with self._in_its_folder():
             kind = spec.method_class()
             config = kind.Config.parse(self.record.config, kind.name)
             method = kind(config, seed=spec.seed, device=device, without=spec.without)
-            method.load(folder)
+            if fitted:
+                _load(method, folder)
         return method
 
     def _in_its_folder(self) -> chdir[str]:
         # A project that has moved, or came from another machine, is looked for here instead.
         return chdir(self.record.folder if Path(self.record.folder).is_dir() else ".")
+
+
+def _load(method: Method, folder: Path) -> None:
+    try:
+        method.load(folder)
+    except InputError:
+        raise
+    except Exception as error:  # each format's reader has errors of its own
+        raise InputError(
+            f"{folder}: the model cannot be loaded ({type(error).__name__}: {error})."
+        ) from error
 
 
 def open_run(run: "Run | str | Path", runs: str | Path = "runs") -> Run:
@@ -122,11 +134,15 @@ def find_run(runs: str | Path, key: str) -> Run | None:
     return None
 
 
+def slug(name: str) -> str:
+    """A name that is safe in a path."""
+    return re.sub(r"[^\w.]+", "-", name, flags=re.ASCII).strip("-.")[:60] or "run"
+
+
 @contextmanager
 def new_run(runs: str | Path, name: str, key: str) -> Iterator[tuple[str, Path]]:
     """Yield a new run's id and a scratch folder, which becomes `runs/ID` if the block succeeds."""
-    slug = re.sub(r"[^\w.]+", "-", name, flags=re.ASCII).strip("-.")[:60] or "run"
-    run_id = f"{slug}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{key[:8]}{secrets.token_hex(2)}"
+    run_id = f"{slug(name)}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{key[:8]}{secrets.token_hex(2)}"
     with cache.replacing(Path(runs) / run_id) as scratch:
         scratch.mkdir()
         yield run_id, scratch

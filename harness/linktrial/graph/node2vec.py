@@ -5,6 +5,7 @@ negatives. Each vector is then loaded once for the block, not once for every pai
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -133,7 +134,7 @@ def _pulls(length: int, window: int) -> Array:
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _sigmoid(x: float) -> float:
+def _sigmoid(x: Any) -> np.float32:
     """Within 0.012 of the logistic function, and far cheaper than `exp`."""
     x = min(max(x, np.float32(-6)), np.float32(6))
     return np.float32(0.5) + x * (np.float32(108) + x * x) / (np.float32(432) + np.float32(36) * x * x)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from pydantic import PositiveInt
 
 from linktrial import Examples, FeatureMethod, Graph, Pairs, Scores, Training, setting
 
@@ -41,7 +42,9 @@ class DistanceMlp(FeatureMethod):
         network_lags: int = setting(3, "Snapshots with network features.", ge=0, le=500)
         min_degree: int = setting(0, "Train only on nodes with this many neighbours.", ge=0)
         scale: Literal["log", "none"] = setting("log", "Compress and standardise the columns, or not.")
-        hidden: tuple[int, ...] = setting((64, 32), "Layer widths.", choices=[(32,), (64, 32), (128, 64, 32)])
+        hidden: tuple[PositiveInt, ...] = setting(
+            (64, 32), "Layer widths.", choices=[(32,), (64, 32), (128, 64, 32)]
+        )
         dropout: float = setting(0.1, "Share of units dropped.", low=0.0, high=0.5, ge=0, lt=1)
         rate: float = setting(2e-3, "Peak learning rate.", low=1e-4, high=1e-2, log=True, gt=0)
         weight_decay: float = setting(0.1, "AdamW's weight decay.", low=1e-3, high=3.0, log=True, ge=0)
@@ -73,7 +76,7 @@ class DistanceMlp(FeatureMethod):
         from linktrial import neural
 
         neural.save_weights(self.network, folder)
-        np.save(folder / "inputs.npy", len(self.network.centre))
+        np.save(folder / "inputs.npy", self.network.inputs)
 
     def load(self, folder: Path) -> None:
         from linktrial import neural

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from linktrial.cli import options as opt
-from linktrial.cli.output import metric_name, print_run, print_table, working
+from linktrial.cli.output import print_run, print_table, working
 
 if TYPE_CHECKING:
     from linktrial.experiments.store import Run
@@ -46,6 +46,8 @@ def run(
 
 
 def _print_spread(done: "list[Run]") -> None:
+    from linktrial.metrics import metric_name
+
     values = {key: [one.metrics[key] for one in done] for key in done[0].metrics}
     rows = (
         (metric_name(k), f"{statistics.mean(v):.4f}", f"{statistics.stdev(v):.4f}") for k, v in values.items()
