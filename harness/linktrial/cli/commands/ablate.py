@@ -1,0 +1,110 @@
+"""`bench ablate`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from linktrial.cli import experiment_options as more
+from linktrial.cli import options as opt
+from linktrial.cli.output import print_json, print_table, working
+from linktrial.errors import MethodError
+
+if TYPE_CHECKING:
+    from linktrial.experiments.ablate import Ablation
+
+
+def register(app: typer.Typer) -> None:
+    app.command("ablate")(ablate_command)
+
+
+def ablate_command(
+    method: opt.Method,
+    dataset: opt.Dataset,
+    parts: Annotated[
+        list[str] | None, typer.Argument(metavar="[PART]...", help="Try just these features, groups, ...")
+    ] = None,
+    by: Annotated[
+        Literal["feature", "group", "lag", "column", "setting"] | None,
+        typer.Option(help="What to leave out in turn; by default each feature."),
+    ] = None,
+    only: Annotated[bool, typer.Option("--only", help="Keep each part alone instead.")] = False,
+    vary: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=A,B", help="Values of a setting to compare.")
+    ] = None,
+    data: opt.Data = None,
+    options: opt.Options = None,
+    settings: opt.Settings = None,
+    preset: opt.Preset = None,
+    split: opt.Split = "valid",
+    metric: more.Metric = None,
+    seed: opt.Seed = 0,
+    seeds: opt.Seeds = 3,
+    device: opt.Device = "auto",
+    jobs: more.Jobs = 1,
+    scheduler: more.Scheduler = None,
+    runs: opt.Runs = opt.RUNS,
+    out: more.Out = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Refit a method without each of its features, and measure what is lost. It resumes."""
+    from linktrial.experiments.ablate import ablate
+
+    values: dict[str, str] = {}
+    for item in vary or []:
+        [(key, more_values)] = opt.key_values([item]).items()
+        values[key] = f"{values.get(key, '')},{more_values}"
+    with working():
+        found = ablate(
+            method,
+            dataset,
+            data,
+            by=by,
+            only=only,
+            parts=parts or (),
+            vary=values,
+            options=opt.key_values(options),
+            preset=preset,
+            settings=opt.key_values(settings),
+            split=split,
+            metric=metric,
+            seed=seed,
+            seeds=seeds,
+            device=device,
+            jobs=jobs,
+            scheduler=scheduler,
+            runs=runs,
+            out=out,
+        )
+    if as_json:
+        print_json(asdict(found))
+    else:
+        _print_ablation(found)
+    if found.failed:
+        raise MethodError("\n".join(f"The refit '{row}' failed. {why}" for row, why in found.failed.items()))
+
+
+def _print_ablation(found: "Ablation") -> None:
+    from linktrial.metrics import metric_name
+
+    def noise(value: float | None) -> str:
+        return "" if value is None else f"{value:.4f}"
+
+    varied = found.by == "setting"
+    first = (
+        "(as given)" if varied else "(nothing)",
+        f"{found.baseline:.4f}",
+        "",
+        "",
+        noise(found.seed_noise),
+    )
+    rows = (
+        (
+            *(row.removed, f"{row.value:.4f}", f"{row.delta:+.4f}", f"{row.low:+.4f} to {row.high:+.4f}"),
+            *(noise(row.seed_noise), row.verdict),
+        )
+        for row in found.rows
+    )
+    header = ["setting" if varied else "removed", metric_name(found.metric), "change", "95% interval"]
+    print_table(found.title, [*header, "seed noise", "verdict"], [first, *rows])
+    print(*found.notes, *(f"Saved {file}" for file in found.files), sep="\n")

@@ -1,0 +1,74 @@
+"""`bench sweep`."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from linktrial.cli import experiment_options as more
+from linktrial.cli import options as opt
+from linktrial.cli.output import print_json, print_table, working
+from linktrial.errors import MethodError
+
+if TYPE_CHECKING:
+    from linktrial.experiments.sweep import Cell
+
+
+def register(app: typer.Typer) -> None:
+    app.command("sweep")(sweep_command)
+
+
+def sweep_command(
+    suite: Annotated[Path, typer.Argument(metavar="SUITE.toml", help="The methods, datasets and seeds.")],
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder that the suite's data paths start from.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the work, and run nothing.")] = False,
+    device: opt.Device = "auto",
+    jobs: more.Jobs = 1,
+    scheduler: more.Scheduler = None,
+    runs: opt.Runs = opt.RUNS,
+    as_json: opt.Json = False,
+) -> None:
+    """Run every method of a suite on every dataset. Finished runs are not repeated."""
+    from linktrial.experiments.sweep import sweep
+
+    with working():
+        cells = sweep(
+            suite, data=data, dry_run=dry_run, jobs=jobs, scheduler=scheduler, device=device, runs=runs
+        )
+    counts = Counter(cell.status for cell in cells)
+    if as_json:
+        for cell in cells:
+            print_json(_as_json(cell))
+    else:
+        _print_cells(cells, f"{suite}: {', '.join(f'{count} {status}' for status, count in counts.items())}")
+    if counts["failed"] and not dry_run:
+        raise MethodError(f"{counts['failed']} of {len(cells)} runs failed. The same command retries them.")
+
+
+def _as_json(cell: "Cell") -> dict[str, Any]:
+    found = cell.spec.model_dump(exclude={"without", "device"}) | {
+        "status": cell.status,
+        "reason": cell.reason,
+    }
+    if cell.run:
+        found |= {"run_id": cell.run.run_id, "seconds": cell.run.record.seconds, "metrics": cell.run.metrics}
+    return found
+
+
+def _print_cells(cells: "list[Cell]", title: str) -> None:
+    from linktrial.metrics import metric_name
+
+    groups = defaultdict(list)
+    for cell in cells:
+        groups[cell.dataset, cell.method, cell.status, cell.reason].append(cell)
+    rows = []
+    for (dataset, method, status, reason), same in groups.items():
+        records = [cell.run.record for cell in same if cell.run and cell.run.metrics]
+        if records:
+            metric = records[0].about.metric
+            reason = f"{metric_name(metric)} {', '.join(f'{one.metrics[metric]:.4f}' for one in records)}"
+        rows.append((dataset, method, ", ".join(str(cell.spec.seed) for cell in same), status, reason or ""))
+    print_table(title, ["dataset", "method", "seeds", "status", "result or reason"], rows)

@@ -1,0 +1,136 @@
+"""`ablate`: refit a method without each of its parts, and measure what is lost."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from linktrial import cache, progress
+from linktrial.data.dataset import Dataset
+from linktrial.data.task import Split
+from linktrial.errors import InputError, unknown
+from linktrial.experiments.ablate import report
+from linktrial.experiments.ablate.effect import Effect, measure
+from linktrial.experiments.ablate.variants import PARTS, Variant, by_part, by_setting
+from linktrial.experiments.judging import judging_metric
+from linktrial.experiments.runner import prepare
+from linktrial.experiments.spec import Spec
+from linktrial.experiments.store import Run, slug
+from linktrial.experiments.workers import Job, Workers, start_workers
+from linktrial.method import Method
+from linktrial.metrics import metric_name
+
+
+@dataclass(frozen=True)
+class Ablation:
+    title: str
+    by: str
+    metric: str
+    seeds: list[int]
+    baseline: float  # the whole method's mean over the seeds
+    seed_noise: float | None  # and its standard deviation
+    rows: list[Effect]  # the largest loss first; settings and lags stay in their order
+    failed: dict[str, str]  # the rows that are missing, with the reason
+    notes: list[str]
+    files: list[Path]
+
+
+def ablate(
+    method: str | type[Method],
+    dataset: str | type[Dataset],
+    data: str | Path | None = None,
+    *,
+    by: str | None = None,
+    only: bool = False,
+    parts: Sequence[str] = (),
+    vary: Mapping[str, str | Sequence[Any]] | None = None,
+    options: dict[str, Any] | None = None,
+    preset: str | Path | None = None,
+    settings: dict[str, Any] | None = None,
+    split: Split = "valid",
+    metric: str | None = None,
+    seed: int = 0,
+    seeds: int = 3,
+    device: str = "auto",
+    jobs: int = 1,
+    scheduler: str | None = None,
+    runs: str | Path = "runs",
+    out: str | Path | None = None,
+) -> Ablation:
+    """Refit without each feature, group, lag or column, or with each value in `vary`.
+
+    With `only`, each part is kept alone instead. `parts` names some to try. Finished refits are reused.
+    """
+    by = by or ("setting" if vary else "feature")
+    _check_request(by, bool(vary), only or bool(parts), seeds)
+    given = {"options": options, "preset": preset, "settings": settings, "seed": seed, "device": device}
+    spec = Spec.of(method, dataset, data=data, split=split, **given)
+    spec.config()  # a mistyped setting should not wait for the data
+    task = spec.load_task()
+    metric, problem = judging_metric(spec, task, metric), task.problem(split)
+    whole, key = prepare(spec, task)
+    columns = whole.columns(problem.graph)
+    variants = list(by_setting(spec, vary) if vary else by_part(spec, columns, by, only, parts))
+    keys = [prepare(variant.spec, task)[1] for variant in variants]
+
+    numbers, folder = list(range(seed, seed + seeds)), Path(runs) / "ablations"
+    with start_workers(jobs, scheduler, task) as workers:
+        (wholes, *refits), errors = _refit(
+            workers, [Variant("", spec), *variants], numbers, folder / "refits"
+        )
+    assert problem.rows.labels is not None
+    rows = [
+        measure(variant.label, done, wholes, metric, problem.rows.labels)
+        for variant, done in zip(variants, refits, strict=True)
+        if variant.label not in errors
+    ]
+    if by not in ("setting", "lag"):
+        rows.sort(key=lambda row: row.delta)
+
+    title = f"{whole.name} on {task.about.title} ({split} split, {seeds} seed{'s' * (seeds > 1)})"
+    place = Path(out or folder / f"{slug(whole.name)}-by-{by}-{cache.digest(key, keys, seeds, metric)[:8]}")
+    files = [place / "ablation.csv", place / "ablation.png"] if rows else []
+    if rows:
+        report.write_table(rows, files[0])
+        report.plot_forest(rows, files[1], title, "setting" if vary else "removed", metric_name(metric))
+    values = [run.metrics[metric] for run in wholes]
+    noise = statistics.stdev(values) if seeds > 1 else None
+    notes = [*task.about.notes, *problem.notes]
+    if seeds == 1:
+        notes.append("With one seed the intervals leave out the noise of refitting. Use --seeds 3.")
+    return Ablation(title, by, metric, numbers, statistics.fmean(values), noise, rows, errors, notes, files)
+
+
+def _check_request(by: str, varied: bool, picked: bool, seeds: int) -> None:
+    if by != "setting" and by not in PARTS:
+        raise unknown("kind of ablation", by, [*PARTS, "setting"])
+    if (by == "setting") != varied:
+        raise InputError("--by setting and --vary SETTING=A,B go together.")
+    if varied and picked:
+        raise InputError("--only and the names of parts are for features, not for --vary.")
+    if seeds < 1:
+        raise InputError(f"--seeds must be at least 1, not {seeds}.")
+
+
+def _refit(
+    workers: Workers, variants: list[Variant], seeds: list[int], runs: Path
+) -> tuple[list[list[Run]], dict[str, str]]:
+    """Each variant's runs in the order of the seeds, and the errors by label. The first must succeed."""
+    done: dict[int, dict[int, Run]] = defaultdict(dict)
+    errors: dict[str, str] = {}
+    jobs = (
+        ((position, seed), Job(variant.spec.changed(seed=seed), runs))
+        for seed in seeds
+        for position, variant in enumerate(variants)
+        if variant.label not in errors
+    )
+    with progress.bar("refits", len(seeds) * len(variants)) as advance:
+        for (position, seed), outcome in workers.run(jobs):
+            if position and outcome.error:
+                errors[variants[position].label] = outcome.error
+            else:
+                done[position][seed] = outcome.finished()
+            advance(1)
+    return [[run for _, run in sorted(done[k].items())] for k in range(len(variants))], errors

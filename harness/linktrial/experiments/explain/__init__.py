@@ -1,0 +1,111 @@
+"""`explain`: how a run's features differ between the pairs that it scored low and high."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from linktrial.arrays import Array, Scores
+from linktrial.data.task import Problem
+from linktrial.errors import InputError, unknown
+from linktrial.experiments.explain.plot import plot_features
+from linktrial.experiments.scoring import shown_chunks
+from linktrial.experiments.store import Run, open_run
+from linktrial.method import Method
+from linktrial.tables.writing import write_csv
+
+_GROUPS = {"prediction": ("low", "middle", "high"), "label": ("no link", "link")}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    title: str
+    groups: dict[str, int]  # how many pairs each has
+    table: pl.DataFrame  # feature, lag, group, mean, spread (the standard deviation)
+    files: list[Path]
+
+
+def explain(
+    run: Run | str | Path,
+    *,
+    by: str = "prediction",
+    share: float = 0.2,
+    features: Sequence[str] = (),
+    runs: str | Path = "runs",
+    out: str | Path | None = None,
+) -> Explanation:
+    """Each feature's mean and spread at each lag, by predicted group or by true label.
+
+    The low and the high group each take `share` of the pairs, and whatever ties with them.
+    """
+    if by not in _GROUPS:
+        raise unknown("grouping", by, _GROUPS)
+    if not 0 < share < 0.5:
+        raise InputError(f"--share must lie between 0 and 0.5, not {share}.")
+    run = open_run(run, runs)
+    record, method = run.record, run.load_method(fitted=False)
+    problem = run.load_task().problem(record.spec.split)
+    _keep_features(method, problem, features)
+    if by == "prediction":
+        membership = _predicted_groups(run.scores, share)
+    elif problem.rows.labels is None:
+        raise InputError(f"The {record.spec.split} split of {record.about.title} has no labels to group by.")
+    else:
+        membership = problem.rows.labels.astype(np.intp)
+    sizes = dict(zip(_GROUPS[by], np.bincount(membership).tolist(), strict=False))
+    groups = {name: size for name, size in sizes.items() if size}
+    table = _summarise(method, problem, membership, list(sizes))
+
+    title = f"{record.method} on {record.about.title} ({record.spec.split} split), by {by}"
+    place = Path(out or Path(runs) / "explanations" / run.path.resolve().name)
+    files = [place / f"by-{by}.csv", place / f"by-{by}.png"]
+    write_csv(table, files[0])
+    plot_features(table, groups, files[1], f"{title}: mean and one standard deviation")
+    return Explanation(title, groups, table, files)
+
+
+def _keep_features(method: Method, problem: Problem, wanted: Sequence[str]) -> None:
+    columns = method.columns(problem.graph)
+    names = {column.feature.name for column in columns}
+    if not names:
+        raise InputError(f"The method '{method.name}' declares no features to explain it by.")
+    for name in wanted:
+        if name not in names:
+            raise unknown(f"{method.name} feature", name, names)
+    method.without |= {column.name for column in columns if wanted and column.feature.name not in wanted}
+
+
+def _predicted_groups(scores: Scores, share: float) -> Array:
+    """0, 1 or 2 for low, middle or high. Equal scores stay together."""
+    low, high = np.quantile(scores, share, method="lower"), np.quantile(scores, 1 - share, method="higher")
+    if low == high:  # one tie spans the middle: it is the middle group, or the end group on its side
+        return np.where(scores == low, 0 if low == scores.min() else 1, np.where(scores < low, 0, 2))
+    return np.where(scores <= low, 0, np.where(scores >= high, 2, 1))
+
+
+def _summarise(method: Method, problem: Problem, membership: Array, names: list[str]) -> pl.DataFrame:
+    """Over the chunks that the run scored, so that the columns come from the cache."""
+    columns, order = method.columns(problem.graph), problem.rows.order
+    sums = np.zeros((2, len(columns), len(names)))
+    centre, start = None, 0
+    for pairs in shown_chunks(problem.graph, problem.rows.pairs[order]):
+        matrix, group = method.matrix(problem.graph, pairs), membership[order[start : start + len(pairs)]]
+        start += len(pairs)
+        if centre is None:  # without it, a large mean would swallow a small spread
+            centre = matrix.mean(axis=0, dtype=np.float64)
+        for k, column in enumerate(matrix.T):
+            values = column.astype(np.float64) - centre[k]
+            sums[:, k] += [np.bincount(group, power, len(names)) for power in (values, values**2)]
+    assert centre is not None
+    sizes = np.bincount(membership)
+    means, squares = sums / np.maximum(sizes, 1)
+    spreads = np.sqrt(np.maximum(squares - means**2, 0))
+    rows = [
+        (column.feature.name, column.lag, name, centre[k] + means[k, g], spreads[k, g])
+        for k, column in enumerate(columns)
+        for g, name in enumerate(names)
+        if sizes[g]
+    ]
+    return pl.DataFrame(rows, ["feature", "lag", "group", "mean", "spread"], orient="row")

@@ -1,0 +1,111 @@
+"""`sweep`: every method of a suite on every dataset."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from linktrial import progress
+from linktrial.errors import InputError
+from linktrial.experiments.runner import prepare
+from linktrial.experiments.spec import Spec, open_dataset
+from linktrial.experiments.store import Run, find_run
+from linktrial.experiments.sweep.suite import read_suite
+from linktrial.experiments.workers import Job, describe, start_workers
+from linktrial.method import UnfitError
+
+Status = Literal["to run", "done", "done before", "skipped", "failed"]
+
+
+@dataclass
+class Cell:
+    """One combination of a suite, and what became of it."""
+
+    spec: Spec
+    status: Status = "to run"
+    reason: str | None = None
+    run: Run | None = None
+
+    @property
+    def method(self) -> str:
+        return _with(self.spec.method, self.spec.preset, self.spec.settings)
+
+    @property
+    def dataset(self) -> str:
+        return _with(self.spec.dataset, self.spec.data, self.spec.options)
+
+
+def _with(name: str, first: str | None, values: dict[str, object]) -> str:
+    details = [*filter(None, [first]), *(f"{key}={value}" for key, value in values.items())]
+    return f"{name} ({', '.join(details)})" if details else name
+
+
+def sweep(
+    suite: str | Path,
+    *,
+    data: str | Path | None = None,
+    dry_run: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    device: str = "auto",
+    runs: str | Path = "runs",
+) -> list[Cell]:
+    """Run what a suite lists and `runs` lacks. A run that fails is reported in its cell, not raised.
+
+    `data` is the folder that the suite's data paths start from.
+    """
+    by_dataset = read_suite(Path(suite).expanduser(), data, device)
+    _refuse_mistakes(by_dataset, suite)
+    keys: set[str] = set()
+    cells: list[Cell] = []
+    with progress.bar("planning", len(by_dataset)) as advance:
+        for specs in by_dataset:
+            cells += _plan(specs, runs, keys)
+            advance(1)
+    todo = [cell for cell in cells if cell.status == "to run"]
+    if dry_run or not todo:
+        return cells
+    with start_workers(jobs, scheduler) as workers, progress.bar("runs", len(todo)) as advance:
+        for cell, outcome in workers.run((cell, Job(cell.spec, Path(runs), final=True)) for cell in todo):
+            cell.run, cell.reason = outcome.run, outcome.error
+            cell.status = "done" if outcome.run else "failed"
+            result = f"{outcome.seconds:.1f} s" if outcome.run else f"failed. {outcome.error}"
+            progress.say(f"{cell.method} on {cell.dataset}, seed {cell.spec.seed}: {result}")
+            advance(1)
+    return cells
+
+
+def _refuse_mistakes(by_dataset: list[list[Spec]], suite: str | Path) -> None:
+    """A mistyped name or setting stops the sweep before it starts. A broken plugin fails only its runs."""
+    checks: list[Callable[[], object]] = [spec.config for spec in by_dataset[0]]
+    checks += [partial(open_dataset, specs[0].dataset, specs[0].options) for specs in by_dataset]
+    for check in checks:
+        try:
+            check()
+        except InputError as error:
+            if error.__cause__ is None:
+                raise InputError(f"{suite}: {error}") from None
+
+
+def _plan(specs: list[Spec], runs: str | Path, keys: set[str]) -> Iterator[Cell]:
+    """The cells of one dataset. `keys` holds the runs that are planned already."""
+    try:
+        task = specs[0].load_task()
+    except Exception as error:
+        reason = describe(error)
+        yield from (Cell(spec, "failed", reason) for spec in specs)
+        return
+    for spec in specs:
+        try:
+            _, key = prepare(spec, task)
+        except Exception as error:
+            yield Cell(spec, "skipped" if isinstance(error, UnfitError) else "failed", describe(error))
+            continue
+        if key in keys:
+            yield Cell(spec, "skipped", "The suite lists the same run earlier.")
+        elif found := find_run(runs, key):
+            yield Cell(spec, "done before", run=found)
+        else:
+            yield Cell(spec)
+        keys.add(key)

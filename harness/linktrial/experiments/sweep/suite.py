@@ -1,0 +1,77 @@
+"""A suite file, and the specs that it stands for."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from linktrial.errors import InputError
+from linktrial.experiments.spec import Spec
+from linktrial.settings import Settings
+
+NO_PRESET = "default"
+
+Seeds = Annotated[int, Field(ge=1, le=1000)] | Annotated[list[int], Field(min_length=1, max_length=1000)]
+
+
+class _Entry(Settings):
+    name: str
+
+    @classmethod
+    def of(cls, entry: Any, where: str) -> Self:
+        return cls.parse(entry if isinstance(entry, dict) else {"name": entry}, where)
+
+
+class _Method(_Entry):
+    presets: list[str] = Field([NO_PRESET], min_length=1)
+    settings: dict[str, Any] = {}
+    seeds: Seeds | None = None
+
+
+class _Dataset(_Entry):
+    variants: list[str] = []
+    data: str | None = None
+    options: dict[str, Any] = {}
+
+    def sources(self, folder: str | Path | None) -> Iterator[dict[str, Any]]:
+        data = self.data
+        if data is not None and folder is not None:
+            data = str(Path(folder) / Path(data).expanduser())
+        for name in [f"{self.name}:{variant}" for variant in self.variants] or [self.name]:
+            yield {"dataset": name, "data": data, "options": self.options}
+
+
+class _Suite(Settings):
+    methods: list[Any] = Field(min_length=1)
+    datasets: list[Any] = Field(min_length=1)
+    seeds: Seeds = 1
+    split: Literal["test", "valid"] = "test"
+
+
+def read_suite(path: Path, folder: str | Path | None, device: str) -> list[list[Spec]]:
+    """The specs of each dataset. `folder` is where the datasets' paths start."""
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', error)}.") from None
+    for key in ("methods", "datasets"):
+        if key not in values:
+            raise InputError(f'{path}: it names no {key}. Add a line such as {key} = ["NAME"].')
+    suite = _Suite.parse(values, str(path))
+    methods = [_Method.of(entry, f"{path}: method") for entry in suite.methods]
+    datasets = [_Dataset.of(entry, f"{path}: dataset") for entry in suite.datasets]
+    fits = [
+        {"method": method.name, "preset": None if preset == NO_PRESET else preset, "seed": seed}
+        | {"settings": method.settings, "split": suite.split, "device": device}
+        for method in methods
+        for preset in method.presets
+        for seed in _seeds(method.seeds or suite.seeds)
+    ]
+    sources = [source for dataset in datasets for source in dataset.sources(folder)]
+    return [[Spec.parse(source | fit, str(path)) for fit in fits] for source in sources]
+
+
+def _seeds(seeds: int | list[int]) -> list[int]:
+    return list(range(seeds)) if isinstance(seeds, int) else seeds

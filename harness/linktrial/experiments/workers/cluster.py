@@ -1,0 +1,67 @@
+"""The workers of a Dask scheduler."""
+
+import os
+from concurrent.futures import Future
+
+from linktrial import progress
+from linktrial.errors import InputError
+from linktrial.experiments.workers.job import Job, Outcome
+from linktrial.experiments.workers.remote import Caller, perform_for
+
+try:
+    from distributed import Client, KilledWorker, get_worker
+except ImportError:
+    raise InputError("--scheduler needs Dask: pip install 'linktrial[cluster]'") from None
+
+_CONNECT_SECONDS = 10
+
+
+class Cluster:
+    """A job at a time for each worker process, or `least` in all if that is more.
+
+    The scheduler itself gives a dead worker's job to another.
+    """
+
+    def __init__(self, address: str, least: int) -> None:
+        try:
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"{address}: no Dask scheduler answers there ({error}).") from None
+        self._executor, self._caller = self._client.get_executor(pure=False), Caller()
+        self._address, self._least = address, least
+        if not self._client.nthreads():
+            progress.say(f"Waiting for a worker to join {address}.")
+
+    def size(self) -> int:
+        if self._client.status != "running":
+            raise self._lost()
+        return max(self._least, len(self._client.nthreads()))
+
+    def submit(self, job: Job) -> Future[Outcome]:
+        result: Future[Outcome] = Future()
+
+        def pass_on(done: Future[Outcome]) -> None:
+            error = self._lost() if done.cancelled() else done.exception()
+            if isinstance(error, KilledWorker):
+                result.set_result(
+                    Outcome(error="Every worker that tried it died, perhaps for lack of memory.")
+                )
+            elif error:
+                result.set_exception(error)
+            else:
+                result.set_result(done.result())
+
+        self._executor.submit(_perform, self._caller, job).add_done_callback(pass_on)
+        return result
+
+    def _lost(self) -> ConnectionError:
+        return ConnectionError(f"The scheduler at {self._address} is gone. The same command will resume.")
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _perform(caller: Caller, job: Job) -> Outcome:
+    # Workers on one machine have divided its cores among them.
+    os.environ.setdefault("LINKTRIAL_THREADS", str(get_worker().state.nthreads))
+    return perform_for(caller, job)

@@ -1,0 +1,108 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import polars as pl
+import pytest
+from lab import DEMO, PLANTED, lines
+from sklearn.metrics import roc_auc_score
+
+import linktrial
+from linktrial.experiments.ablate.effect import measure
+from linktrial.experiments.store import run_folders
+
+pytestmark = pytest.mark.usefixtures("lab")
+
+COLUMNS = {"decisive@0", "decisive@1", "useless@0", "=idle$_$@0"}
+
+
+def refit(run_id):
+    return linktrial.open_run(run_id, "runs/ablations/refits")
+
+
+def test_a_decisive_feature_matters_and_a_useless_one_does_not(bench, empty_cache):
+    [found] = bench("ablate", *PLANTED, "--by", "feature", "--json").json
+    decisive, *others = found["rows"]
+    assert (decisive["removed"], decisive["high"] < -0.05) == ("decisive", True)
+    assert [row["low"] <= 0 <= row["high"] for row in others] == [True, True]
+    assert all(abs(row["delta"]) < 0.01 and row["seed_noise"] > 0 for row in others)
+
+    runs = [refit(run_id) for run_id in decisive["runs"]]
+    assert [(run.record.spec.seed, run.record.spec.split) for run in runs] == [(s, "valid") for s in range(3)]
+    mean = np.mean([roc_auc_score(run.table()["label"], run.scores) for run in runs])
+    assert decisive["delta"] == pytest.approx(mean - found["baseline"])
+
+    assert len(lines("features")) == len(set(lines("features"))) > 0
+    assert not run_folders("runs")
+    table = pl.read_csv(found["files"][0])
+    assert sorted(table["removed"]) == ["'=idle$_$", "decisive", "useless"]
+    assert table["delta"].to_list() == [row["delta"] for row in found["rows"]]
+    assert Path(found["files"][1]).read_bytes().startswith(b"\x89PNG")
+
+    assert "no clear change" in bench("ablate", *PLANTED).out
+    assert len(lines("fits")) == 4 * 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (("--by", "group"), {"signal": {"decisive@0", "decisive@1"}, "noise": {"useless@0", "=idle$_$@0"}}),
+        (("--by", "lag"), {"lag 0": COLUMNS - {"decisive@1"}, "lag 1": {"decisive@1"}}),
+        (("--by", "column"), {name: {name} for name in COLUMNS}),
+        (("--only", "useless"), {"all but useless": COLUMNS - {"useless@0"}}),
+    ],
+)
+def test_each_row_leaves_out_what_it_says(bench, arguments, expected):
+    [found] = bench("ablate", *PLANTED, *arguments, "--seeds", 1, "--json").json
+    assert {
+        row["removed"]: set(refit(row["runs"][0]).record.spec.without) for row in found["rows"]
+    } == expected
+
+
+def test_settings_are_varied_one_at_a_time(bench):
+    varied = ("--vary", "blur=0.5, 9", "--vary", "shape=(2,3),[4]")
+    [found] = bench("ablate", *PLANTED, "--by", "setting", *varied, "--seeds", 1, "--json").json
+    same, blurred, *shapes = found["rows"]
+    assert (same["removed"], same["delta"], same["low"], same["high"]) == ("blur=0.5", 0, 0, 0)
+    assert blurred["high"] < 0
+    configs = [refit(row["runs"][0]).record.config for row in shapes]
+    assert [(config["shape"], config["blur"]) for config in configs] == [([2, 3], 0.5), ([4], 0.5)]
+
+
+def test_a_failed_refit_is_reported_and_costs_only_its_row(bench):
+    done = bench("ablate", *PLANTED, "--vary", "fault=raise,no", "--seeds", 2)
+    assert (done.status, "fault=no" in done.out) == (1, True)
+    assert "The refit 'fault=raise' failed. ZeroDivisionError" in done.err
+
+
+def test_the_interval_covers_the_truth_over_pairs_and_seeds():
+    """Both sides have the same expected AUC, but each fit is better or worse by chance."""
+    rng, labels = np.random.default_rng(0), np.arange(2000) < 400
+
+    def fit(shared):
+        scores = shared + 0.2 * rng.normal(size=len(labels)) + labels * rng.normal(1, 0.05)
+        metrics = {"auc": linktrial.evaluate(scores, labels)["auc"].value}
+        return SimpleNamespace(scores=scores, metrics=metrics, run_id="", record=SimpleNamespace(threshold=0))
+
+    covered = []
+    for _ in range(200):
+        shared = rng.normal(size=len(labels))
+        row = measure("", *([fit(shared) for _ in range(3)] for _ in range(2)), "auc", labels)
+        covered.append(row.low <= 0 <= row.high)
+    assert 0.88 <= np.mean(covered) <= 0.99
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("--method", "random", *DEMO), "declares no features"),
+        ((*PLANTED, "usless"), "Did you mean 'useless'"),
+        ((*PLANTED, "--by", "setting"), "go together"),
+        ((*PLANTED, "--vary", "blur=1,2", "--only"), "not for --vary"),
+        ((*PLANTED, "--vary", "blur="), "no values"),
+        ((*PLANTED, "--vary", "blur=1,much"), "blur=much"),
+    ],
+)
+def test_bad_input_is_refused_before_any_fit(bench, arguments, message):
+    done = bench("ablate", *arguments)
+    assert (done.status, message in done.err, lines("started")) == (2, True, [])

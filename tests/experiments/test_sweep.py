@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import pytest
+from lab import PLANTED, SUITE, lines
+
+import linktrial
+from linktrial.experiments.store import run_folders
+
+pytestmark = pytest.mark.usefixtures("lab")
+
+
+def test_a_sweep_runs_only_what_is_missing(bench):
+    earlier = bench("run", *PLANTED, "--json").json[0]
+    listed = bench("sweep", "suite.toml", "--dry-run", "--json").json
+    assert [cell["status"] for cell in listed] == ["done before", "to run", "to run", "to run"]
+    assert len(lines("started")) == 1
+
+    cells = bench("sweep", "suite.toml", "--json").json
+    assert [(c["preset"], c["seed"]) for c in cells] == [(None, 0), (None, 1), ("noisy", 0), ("noisy", 1)]
+    assert cells[0]["run_id"] == earlier["run_id"]
+    assert "4 done before" in bench("sweep", "suite.toml").out
+    assert len(lines("started")) == len(run_folders("runs")) == 4
+    assert len(set(lines("started")[1:])) == 2  # a process for each preset
+
+
+def test_failures_and_misfits_are_named_and_stop_nothing(bench):
+    Path("broken.py").write_text("import no_such_library")
+    Path("suite.toml").write_text("""
+        methods = [
+          { name = "planted.py", settings = { fault = "crash" } },
+          { name = "planted.py", settings = { fault = "raise" } },
+          "broken.py",
+          "planted.py",
+          { name = "planted.py", seeds = [0] },
+        ]
+        datasets = [{ name = "edges", data = "missing.csv" }, { name = "demo", options = { nodes = 300 } }]
+    """)
+    done = bench("sweep", "suite.toml")
+    assert (done.status, "8 of 10 runs failed" in done.err) == (1, True)
+    for reason in ("died twice", "ZeroDivisionError", "no_such_library", "missing.csv", "same run earlier"):
+        assert reason in done.out
+    assert len(run_folders("runs")) == 1
+
+
+def test_an_unfit_method_is_skipped_with_the_reason(bench):
+    Path("data").mkdir()
+    Path("data/ring.csv").write_text("".join(f"{i},{(i + k) % 99}\n" for i in range(99) for k in (1, 2, 3)))
+    Path("suite.toml").write_text(
+        'methods = ["tfidf-cosine"]\n[[datasets]]\nname = "edges"\ndata = "ring.csv"', encoding="utf-8-sig"
+    )
+    [cell] = bench("sweep", "suite.toml", "--data", "data", "--json").json
+    assert (cell["status"], "needs node texts" in cell["reason"]) == ("skipped", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("methods = [", "suite.toml"),
+        ('methods = ["jaccard"]', "names no datasets"),
+        (SUITE + "seed = 3", "Did you mean 'seeds'"),
+        (SUITE.replace("seeds = 2", "seeds = 0"), "seeds=0"),
+        (SUITE.replace("planted.py", "jacard"), "Did you mean 'jaccard'"),
+        (SUITE.replace("noisy", "nosy"), "Did you mean 'noisy'"),
+        (SUITE.replace("nodes", "node"), "Did you mean 'nodes'"),
+        (SUITE.replace('name = "demo", ', ""), "name"),
+    ],
+)
+def test_a_mistake_in_the_suite_is_refused_at_once(text, message):
+    Path("suite.toml").write_text(text)
+    with pytest.raises(linktrial.InputError, match=message):
+        linktrial.sweep("suite.toml")
+    assert not Path("runs").exists()
