@@ -1,0 +1,79 @@
+from datetime import date
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import all_pairs, dense, graphs
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linktrial import MONTH, YEAR, Adjacency, Graph, InputError, common_neighbors, day_number, mix
+
+
+def test_both_directions_are_one_edge_seen_twice_and_a_loop_is_no_neighbour():
+    graph = Graph(3, [(0, 1), (1, 0), (1, 1)])
+    assert len(graph.links()) == 1
+    assert graph.degree().tolist() == [1, 1, 0]
+    assert graph.degree(repeats=True).tolist() == [2, 2, 0]
+
+
+@given(graphs(), st.booleans())
+def test_adjacency_equals_the_dense_matrix(graph, repeats):
+    expected = dense(graph, repeats)
+    assert graph.to_scipy(repeats).has_sorted_indices
+    assert np.array_equal(graph.to_scipy(repeats).toarray(), expected)
+    assert np.array_equal(graph.degree(repeats), expected.sum(axis=1))
+    assert np.array_equal(graph.has_links(all_pairs(graph)), expected.ravel() > 0)
+
+
+@given(graphs())
+def test_weighted_paths_equal_the_dense_product(graph):
+    adjacency = Adjacency.from_edges(graph.edges, graph.n_nodes, np.full(len(graph.edges), 0.5))
+    worth, matrix = np.arange(graph.n_nodes) / 7, dense(graph, True) / 2
+    assert np.allclose(
+        common_neighbors(adjacency, all_pairs(graph), worth), (matrix * worth @ matrix).ravel()
+    )
+
+
+@given(graphs())
+def test_the_order_and_direction_of_rows_carry_nothing(graph):
+    order = np.random.default_rng(0).permutation(len(graph.edges))
+    other = Graph(graph.n_nodes, graph.edges[order, ::-1], graph.times[order], now=graph.now)
+    assert other.fingerprint == graph.fingerprint
+
+
+@given(graphs())
+def test_conversions_keep_the_links(graph):
+    for other in (
+        Graph.from_networkx(graph.to_networkx()),
+        Graph.from_scipy(graph.to_scipy()),
+        Graph.from_pyg(graph.to_pyg()),
+    ):
+        assert other.n_nodes == graph.n_nodes
+        assert np.array_equal(other.links(), graph.links())
+
+
+def test_snapshots_follow_the_calendar_and_exclude_their_last_day():
+    days = [
+        day_number(date(*day)) for day in [(2012, 12, 30), (2012, 12, 31), (2013, 11, 29), (2013, 11, 30)]
+    ]
+    graph = Graph(5, [(0, k) for k in range(1, 5)], days, now=day_number(date(2013, 12, 31)))
+    assert [len(graph.snapshot(lag).edges) for lag in range(3)] == [4, 1, 0]
+    assert len(graph.snapshot(1, MONTH).edges) == 3
+    assert graph.snapshot(1, YEAR).edges.base is None
+
+
+def test_a_graph_is_read_only_and_checks_its_input():
+    graph = Graph.from_networkx(nx.path_graph(3))
+    for array in (graph.edges, graph.degree(), graph.links(), graph.adjacency().indices):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 1
+    with pytest.raises(InputError, match="outside 0 to 2"):
+        common_neighbors(graph.adjacency(), np.array([[0, 3]]))
+    with pytest.raises(InputError, match="limit"):
+        Graph(10**9, [])
+
+
+def test_the_fixed_shuffle_is_splitmix64():
+    # Splits and fingerprints rest on it. This is the generator's first output from the state 0.
+    assert mix(np.array([0]))[0] == 0xE220A8397B1DCDAF

@@ -1,0 +1,59 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from linktrial import InputError, cache, registry
+
+VALUES = {"values": np.arange(100.0)}
+
+
+def entry():
+    return cache.Entry("things", entry, "key")
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:-1] + b"?", lambda b: b[::-1]]
+)
+def test_a_damaged_entry_is_computed_again(empty_cache, damage):
+    entry().get(lambda: VALUES)
+    entry().path.write_bytes(damage(entry().path.read_bytes()))
+    assert np.array_equal(entry().get(lambda: VALUES)["values"], VALUES["values"])
+    assert np.array_equal(entry().get(pytest.fail)["values"], VALUES["values"])
+
+
+def test_callers_at_the_same_time_compute_once(empty_cache):
+    calls = []
+
+    def slow():
+        calls.append(time.sleep(0.2))
+        return VALUES
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len(list(pool.map(lambda _: entry().get(slow), range(4)))) == 4
+    assert len(calls) == 1
+
+
+def test_editing_a_plugin_changes_its_key(tmp_path):
+    def key(body):
+        (tmp_path / "plugin.py").write_text(f"def make(): return {body}")
+        return cache.code_digest(registry.import_file(tmp_path / "plugin.py").make)
+
+    assert key(1) != key(2)
+
+
+def test_clearing_spares_downloads_and_files_that_are_not_ours(empty_cache):
+    entry().get(lambda: VALUES)
+    kept = [empty_cache / "thesis.tex", cache.writable(cache.downloads()) / "data.zip"]
+    for file in kept:
+        file.write_text("precious")
+    assert cache.clear() > 800
+    assert not entry().exists()
+    assert [file.read_text() for file in kept] == ["precious"] * 2
+
+
+def test_a_cache_that_cannot_be_written_says_how_to_move_it(empty_cache):
+    empty_cache.write_text("a file in the way")
+    with pytest.raises(InputError, match="Set LINKTRIAL_CACHE"):
+        entry().get(lambda: VALUES)
