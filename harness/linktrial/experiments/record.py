@@ -49,7 +49,7 @@ class Shortcut(BaseModel):
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
     format: int = FORMAT
     run_id: str

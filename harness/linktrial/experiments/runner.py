@@ -85,6 +85,7 @@ def execute(
         if reuse and (found := store.find_run(runs, key)):
             return found
         with store.new_run(runs, method.name, key) as (run_id, folder):
+            cache.uses.clear()
             with watch.stage("fit"):
                 method.fit(problem.training)
             with watch.stage("score"):
@@ -100,6 +101,7 @@ def execute(
                 "key": key,
                 "method": method.name,
                 "code": code,
+                "cached": round(sum(cache.uses.values()) / max(len(cache.uses), 1), 3),
                 "has_model": has_model,
                 "tuning": tuning,
             }

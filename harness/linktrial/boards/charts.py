@@ -1,0 +1,145 @@
+"""The page's charts, as coordinates that its template draws in SVG."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from linktrial.arrays import Array
+from linktrial.boards.sections import Cell, Section, estimate_cell
+from linktrial.boards.standings import Board, Row
+from linktrial.experiments.details import DEGREES, GRID
+from linktrial.metrics import Estimate, bounded, metric_name
+
+LEFT, RIGHT, TOP, BOTTOM = 52, 345, 10, 220  # the plot's frame, in a picture of 360 by 260
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    ticks: dict[float, str]
+    low: float
+    high: float
+
+    @classmethod
+    def spanning(cls, name: str, values: Sequence[float]) -> "Axis":
+        """Round ticks around some shares."""
+        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(
+            max(min(values) - 1e-3, 0), min(max(values) + 1e-3, 1)
+        )
+        return cls(name, {tick: f"{tick:.4g}" for tick in ticks}, ticks[0], ticks[-1])
+
+    def place(self, values: Array | Sequence[float], start: int, end: int) -> list[float]:
+        return np.interp(values, (self.low, self.high), (start, end)).round(1).tolist()
+
+
+class Series(NamedTuple):
+    row: int  # its place on the board
+    x: Sequence[float]
+    y: Sequence[float]
+    span: Sequence[float] = ()  # the interval of a lone point
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x: Axis
+    y: Axis
+    series: list[Series]
+    dots: bool = False
+
+    def across(self, values: Sequence[float]) -> list[float]:
+        return self.x.place(values, LEFT, RIGHT)
+
+    def up(self, values: Sequence[float]) -> list[float]:
+        return self.y.place(values, BOTTOM, TOP)
+
+    def points(self, series: Series) -> list[tuple[float, float]]:
+        return list(zip(self.across(series.x), self.up(series.y), strict=True))
+
+
+def charts(board: Board) -> list[Chart]:
+    grid, rows = GRID.tolist(), list(enumerate(board.rows))
+    roc = [Series(k, [0, *grid], [0, *np.mean([d.roc for d in row.details], axis=0)]) for k, row in rows]
+    precision = [Series(k, grid, np.mean([d.precision for d in row.details], axis=0)) for k, row in rows]
+    height = Axis.spanning("precision", [0, *(max(series.y) for series in precision)])
+    rates = (Axis.spanning(f"{kind} positive rate", (0, 1)) for kind in ("false", "true"))
+    found = [
+        Chart("ROC", next(rates), next(rates), roc),
+        Chart("Precision and recall", Axis.spanning("recall", (0, 1)), height, precision),
+        _against_time(board),
+        _by_degree(board),
+    ]
+    return [chart for chart in found if chart]
+
+
+def _against_time(board: Board) -> Chart | None:
+    # Processor time is steadier than the clock, but leaves out what a GPU did.
+    on_gpu = any("gpu" in record.environment.hardware for row in board.rows for record in row.records)
+    series = [
+        Series(
+            k, [math.log10(max(cost, 1e-3))], row.metrics[board.metric][:1], row.metrics[board.metric][1:3]
+        )
+        for k, row in enumerate(board.rows)
+        if (cost := row.seconds if on_gpu else row.cpu_seconds) is not None
+    ]
+    if not series:
+        return None
+    powers = [one.x[0] for one in series]
+    low, high = math.floor(min(powers) - 0.01), math.ceil(max(powers) + 0.01)
+    ticks = {float(power): f"{10**power:g}" for power in range(low, high + 1)}
+    x = Axis(f"{'' if on_gpu else 'CPU '}seconds to fit and score", ticks, low, high)
+    y = Axis.spanning(metric_name(board.metric), [end for one in series for end in one.span])
+    return Chart("Quality against time", x, y, series, dots=True)
+
+
+def _band_name(degree: int) -> str:
+    above = next((edge for edge in DEGREES if edge > degree), None)
+    return "unseen" if degree == 0 else f"{degree}-{above - 1}" if above else f"{degree}+"
+
+
+def _band_estimates(row: Row) -> dict[int, Estimate]:
+    """AUC by degree, over the seeds. The interval is for the choice of pairs alone."""
+    found = {}
+    for bands in zip(*(details.bands for details in row.details), strict=False):
+        if (band := bands[0]).auc is not None:
+            value, error = np.mean([(one.auc or 0, one.error or 0) for one in bands], axis=0).tolist()
+            found[band.degree] = bounded(value, error, min(band.links, band.pairs - band.links))
+    return found
+
+
+def _by_degree(board: Board) -> Chart | None:
+    estimates = [_band_estimates(row) for row in board.rows]
+    # A band with a handful of links would fill the chart with noise; the table still has it.
+    bands = board.rows[0].details[0].bands
+    degrees = [band.degree for band in bands if min(band.links, band.pairs - band.links) >= 20]
+    if len(degrees) < 2:
+        return None
+    ticks = {float(k): _band_name(degree) for k, degree in enumerate(degrees)}
+    series = [
+        Series(k, range(len(degrees)), [row[degree].value for degree in degrees])
+        for k, row in enumerate(estimates)
+        if row.keys() >= {*degrees}
+    ]
+    x = Axis("neighbours of the less connected end", ticks, -0.5, len(degrees) - 0.5)
+    y = Axis.spanning("AUC", [value for one in series for value in one.y])
+    return Chart("By endpoint degree", x, y, series, dots=True)
+
+
+def degree_table(board: Board) -> Section:
+    bands = board.rows[0].details[0].bands
+    unseen = bands[0].pairs if bands and bands[0].degree == 0 else 0
+    cells = [
+        [Cell(row.method, None, row.settings), *(estimate_cell(found.get(band.degree)) for band in bands)]
+        for row, found in zip(board.rows, map(_band_estimates, board.rows), strict=True)
+    ]
+    return Section(
+        "AUC by endpoint degree and for unseen nodes",
+        f"Pairs are grouped by the neighbours of their less connected end. {unseen:,} pairs have an unseen "
+        "end: a node without a link in the visible graph.",
+        ["method", *(f"{_band_name(b.degree)} ({b.links:,} links in {b.pairs:,})" for b in bands)],
+        cells,
+    )

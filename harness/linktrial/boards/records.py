@@ -1,0 +1,85 @@
+"""Finds the records that can stand on a board, and makes copies that are fit to publish."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from linktrial import cache
+from linktrial.errors import InputError
+from linktrial.experiments.record import Record
+from linktrial.experiments.store import RECORD, SCORES, read_record, run_folders
+
+_ELSEWHERE = re.compile(r"(/|~/|\.\./|[A-Za-z]:/)[^/\n]+/")
+
+
+def collect(places: Iterable[Path]) -> tuple[list[Record], list[str]]:
+    """The records under some folders of runs, oldest first, and a line for each run that was skipped."""
+    records, skipped = {}, []
+    for place in places:
+        if not place.is_dir():
+            raise InputError(f"{place}: no such folder of runs. Make a run with `bench run`, or pass --runs.")
+        for folder in sorted({*run_folders(place), *(file.parent for file in place.glob(f"[!.]*/{RECORD}"))}):
+            try:
+                record = _rankable(folder / RECORD)
+                records[record.run_id] = record
+            except InputError as error:
+                skipped.append(str(error))
+    return sorted(records.values(), key=lambda record: (record.created, record.run_id)), skipped
+
+
+def _rankable(path: Path) -> Record:
+    record = read_record(path)
+    if not record.metrics:
+        raise InputError(f"{path.parent}: no metrics, since its split lacks labels.")
+    tested = record.details.blocks if record.details else {}
+    numbers = [part.get(name, -1) for name in tested for part in (record.metrics, record.standard_errors)]
+    if (
+        record.about.metric not in tested
+        or not all(0 <= number <= 1 + 1e-9 for number in numbers)
+        or not 0 < (record.links or 0) < record.pairs
+        or not isinstance((record.tuning or {}).get("trials", 0), int)
+        or not re.fullmatch(r"\w[\w.-]*", record.run_id)
+    ):
+        raise InputError(f"{path}: damaged (its results are incomplete).")
+    return record
+
+
+def portable(record: Record) -> Record:
+    """The record without this machine's paths."""
+    shorter: dict[str, str] = {}
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: cleaned(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return [cleaned(part) for part in value]
+        if isinstance(value, str) and _ELSEWHERE.match(value.replace("\\", "/")):
+            return shorter.setdefault(value, _relative(value, record.folder))
+        return value
+
+    values = record.model_dump(mode="json")
+    values |= cleaned({name: values[name] for name in ("spec", "config", "tuning", "submitted")})
+    for path in sorted(shorter, key=len, reverse=True):
+        values["notes"] = [note.replace(path, shorter[path]) for note in values["notes"]]
+    return Record.model_validate(values | {"folder": ".", "has_model": False})
+
+
+def _relative(text: str, folder: str) -> str:
+    """From the run's working folder, else from the last folder called `data`, else the name alone."""
+    path, home = (PurePosixPath(one.replace("\\", "/")) for one in (text, folder))
+    if home.name and path.is_relative_to(home):
+        return str(path.relative_to(home))
+    return str(
+        PurePosixPath(*path.parts[max((k for k, x in enumerate(path.parts) if x == "data"), default=-1) :])
+    )
+
+
+def write_records(records: Iterable[Record], folder: Path) -> None:
+    for record in records:
+        if (folder / record.run_id / SCORES).exists():
+            raise InputError(
+                f"{folder} holds whole runs, which copies must not replace. Choose another --out."
+            )
+        with cache.replacing(folder / record.run_id / RECORD) as scratch:
+            scratch.write_text(record.model_dump_json() + "\n", encoding="utf-8")

@@ -1,0 +1,97 @@
+"""`bench leaderboard`: every board under some folders of runs, in every format."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from linktrial import cache
+from linktrial.boards import records
+from linktrial.boards.published import Published, published_scores
+from linktrial.boards.sections import Section, make_sections
+from linktrial.boards.standings import Board, Overall, Row, make_boards, make_overall
+from linktrial.errors import InputError
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    boards: list[Board]
+    overall: list[Overall]
+    published: list[Published]
+    skipped: list[str]  # each run that could not be used, with the reason
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return make_sections(self.boards, self.overall, self.published)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "boards": [
+                vars(board)
+                | {
+                    "shortcuts": [one.model_dump() for one in board.shortcuts],
+                    "rows": [*map(_plain, board.rows)],
+                }
+                for board in self.boards
+            ],
+            "overall": [vars(one) for one in self.overall],
+            "published": [score.model_dump() for score in self.published],
+        }
+
+    def write(self, folder: Path) -> None:
+        """Write `leaderboard.html`, `.md`, `.tex`, `.csv` and `.json`."""
+        from linktrial.boards import formats
+        from linktrial.boards.page import page
+        from linktrial.tables.writing import write_csv
+
+        texts = {
+            "html": page(self.sections) + "\n",
+            "md": formats.markdown(self.sections),
+            "tex": formats.latex(self.sections),
+            "json": json.dumps(self.to_dict(), indent=1) + "\n",
+        }
+        for suffix, text in texts.items():
+            with cache.replacing(folder / f"leaderboard.{suffix}") as scratch:
+                scratch.write_text(text, encoding="utf-8")
+        write_csv(formats.flat_table(self.boards), folder / "leaderboard.csv")
+
+
+def _plain(row: Row) -> dict[str, Any]:
+    return {name: value for name, value in vars(row).items() if name != "records"} | {
+        "config": row.records[0].config,
+        "metrics": {name: estimate._asdict() for name, estimate in row.metrics.items()},
+        "against_best": row.against_best and row.against_best._asdict(),
+    }
+
+
+def leaderboard(
+    runs: str | Path | Iterable[str | Path] = "runs", out: str | Path | None = None, *, portable: bool = False
+) -> Leaderboard:
+    """Rank the runs in one or more folders, and write the boards into `out` if it is given.
+
+    `portable` is for publishing: this machine's paths are left out, and the records are copied to
+    `out/records`, from which the same boards can be rendered again.
+    """
+    places = [Path(place).expanduser() for place in ([runs] if isinstance(runs, str | Path) else runs)]
+    folder = None if out is None else Path(out).expanduser()
+    if folder and folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and the boards need a folder.")
+    if portable and not folder:
+        raise InputError("--portable needs --out, the folder for the copies.")
+    found, skipped = records.collect(places)
+    if not found:
+        raise InputError(
+            " ".join([f"There is no run to rank in {', '.join(map(str, places))}.", *skipped[:5]])
+        )
+    if portable:
+        found = [records.portable(record) for record in found]
+    boards = make_boards(found)
+    published = published_scores(board.dataset for board in boards)
+    result = Leaderboard(boards, make_overall(boards), published, skipped)
+    if folder:
+        if portable:
+            records.write_records(found, folder / "records")
+        result.write(folder)
+    return result

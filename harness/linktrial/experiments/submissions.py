@@ -1,0 +1,130 @@
+"""Reads outside predictions, and matches them to a split's rows: each exactly once."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from linktrial.arrays import Array, Scores
+from linktrial.data.source import Member
+from linktrial.data.task import Problem, Rows, Task
+from linktrial.errors import InputError
+from linktrial.tables import Table, read_table
+
+_JSON_LIST = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*[^\s{]")
+
+
+def read_submission(path: Path, task: Task, problem: Problem) -> Scores:
+    """A score for each row, from a JSON list or a table."""
+    content, rows = Member(path).read(), problem.rows
+    if _JSON_LIST.match(content):
+        return _from_list(content, str(path), len(rows))
+    table = read_table(content, str(path))
+    keys, column = _columns(table, rows)
+    is_label = column != table.find("score") and table.has_header and column == table.find("label")
+    values = table.labels(column).astype(np.float64) if is_label else table.numbers(column)
+    if not keys:
+        if not table.has_header and np.array_equal(np.sort(values), np.arange(len(rows))):
+            raise InputError(
+                f"{path} could be a ranking or scores. "
+                "Save a ranking as a JSON list, or put the header `score` above scores."
+            )
+        _check_count(table.name, len(values), len(rows))
+        return values
+    given = pl.DataFrame({f"key{k}": table.ids(key) for k, key in enumerate(keys)})
+    if len(keys) == 1:
+        ids = [np.arange(len(rows)) if rows.ids is None else rows.ids]
+    else:
+        ids = [task.node_ids[end] for end in rows.pairs.T]
+    wanted = pl.DataFrame({f"key{k}": pl.Series(one.tolist()).cast(pl.String) for k, one in enumerate(ids)})
+    either_way = len(keys) == 2 and not problem.graph.directed
+    return values[_match(table, given, wanted, either_way)]
+
+
+def _from_list(content: bytes, name: str, length: int) -> Scores:
+    """Whole numbers are a ranking of row indices, and others are scores in the order of the rows."""
+    try:
+        values = np.array(json.loads(content))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not a JSON list of numbers ({error}).") from None
+    if values.ndim != 1 or values.dtype.kind not in "iuf" or not np.isfinite(values).all():
+        raise InputError(f"{name} must be one flat list of finite numbers.")
+    if (values % 1).any() or (len(values) == length > 2 and np.isin(values, (0, 1)).all()):
+        _check_count(name, len(values), length)
+        return values.astype(np.float64)
+    unknown = values[(values < 0) | (values >= length)]
+    if len(unknown):
+        some = _some(len(unknown), "unknown", f"{unknown[0]:.0f}")
+        raise InputError(f"{name}: {some}. Rows count from 0 to {length - 1}.")
+    ranking = values.astype(np.int64)
+    counts = np.bincount(ranking, minlength=length)
+    for fault, at in (("repeated", counts > 1), ("missing", counts == 0)):
+        if at.any():
+            raise InputError(f"{name}: {_some(int(at.sum()), fault, str(at.argmax()))}. Rank each row once.")
+    scores = np.empty(length)
+    scores[ranking] = np.arange(length, 0, -1)
+    return scores
+
+
+def _some(count: int, fault: str, example: str) -> str:
+    return f"{count:,} rows are {fault}, such as {example}" if count > 1 else f"1 row is {fault}: {example}"
+
+
+def _check_count(name: str, count: int, length: int) -> None:
+    if count != length:
+        raise InputError(
+            f"{name} has {count:,} values for {length:,} pairs, and no ids to say which is which."
+        )
+
+
+def _columns(table: Table, rows: Rows) -> tuple[list[str], str]:
+    """The columns that name a row (none, an id, or two nodes), and the column of predictions."""
+    columns = table.frame.columns
+    if not table.has_header and len(columns) <= 3:
+        return columns[:-1], columns[-1]
+    row_id, source, target = (table.find(role) for role in ("row_id", "source", "target"))
+    keys = [row_id] if row_id else []
+    if source and target and (rows.ids is None or not row_id):
+        keys = [source, target]
+    # Not just any other column: in one called rank or distance, lower would be better.
+    alike = [name for name in columns if re.search("pred|prob|score|label|logit", name, re.IGNORECASE)]
+    column = table.find("score") or (alike[0] if len(alike) == 1 else None if alike else table.find("label"))
+    if column is None or (not keys and len(columns) > 1):
+        raise InputError(
+            f"{table.name} needs a `score` or `label` column, beside `id` or `source` and `target`; "
+            f"its columns are {', '.join(repr(name[:40]) for name in columns[:20])}."
+        )
+    return keys, column
+
+
+def _match(table: Table, given: pl.DataFrame, wanted: pl.DataFrame, either_way: bool) -> Array:
+    """For each wanted row, its place among the given ones. Repeats in the data are matched in turn."""
+    names = given.columns
+
+    def keyed(frame: pl.DataFrame) -> pl.DataFrame:
+        # Our CSV files put a quote before an id that looks like a formula.
+        frame = frame.select(pl.all().str.replace(r"^'+([=+\-@])", "$1"))
+        if either_way:
+            frame = frame.select(key0=pl.min_horizontal(names), key1=pl.max_horizontal(names))
+        turn = pl.int_range(pl.len()).over(names) if frame.is_duplicated().any() else pl.lit(0, pl.Int64)
+        return frame.with_columns(turn=turn).with_row_index("place")
+
+    offered, asked = keyed(given), keyed(wanted)
+    places = asked.join(offered, [*names, "turn"], "left", maintain_order="left")["place_right"]
+    if len(places) - places.null_count() < len(offered):
+        extra = offered.join(asked, [*names, "turn"], "anti", maintain_order="left")
+        strangers = extra.join(asked, names, "anti", maintain_order="left")
+        fault, found = ("unknown", strangers) if len(strangers) else ("repeated", extra)
+        at = found["place"][0]
+        example = f"{_shown(given, at)} in row {table.rows[at]}"
+        raise InputError(f"{table.name}: {_some(len(found), fault, example)}.")
+    if places.has_nulls():
+        example = _shown(wanted, places.is_null().arg_true()[0])
+        raise InputError(f"{table.name}: {_some(places.null_count(), 'missing', example)}.")
+    return places.to_numpy()
+
+
+def _shown(keys: pl.DataFrame, at: int) -> str:
+    return f"the {'id' if keys.width == 1 else 'pair'} {', '.join(repr(key[:60]) for key in keys.row(at))}"

@@ -1,0 +1,62 @@
+"""`bench submit`: a run's predictions as a competition's file."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from linktrial import cache
+from linktrial.data.task import ROW_SALT, About
+from linktrial.errors import InputError, unknown
+from linktrial.experiments.store import SCORES, SUBMISSION, Run, open_run
+from linktrial.graph.keys import shuffled
+from linktrial.tables.writing import write_csv
+
+Format = Literal["ranking", "labels", "scores"]
+
+
+def _usual_format(about: About, out: Path) -> Format:
+    """Labels would lose the order of the scores, which every metric but macro-F1 needs."""
+    if about.submission == "ranking" and out.suffix.lower() != ".csv":
+        return "ranking"
+    return "labels" if about.metric == "macro_f1" else "scores"
+
+
+def submit(
+    run: Run | str | Path, out: str | Path, *, format: Format | None = None, runs: str | Path = "runs"
+) -> Path:
+    """Write a run's predictions for the test pairs, by default in the format of the dataset's competition.
+
+    `ranking` is a JSON list of the rows' indices, likeliest first. `labels` and `scores` are CSV files that
+    name each row by its `id`, or by `source` and `target` if the data has no ids.
+    """
+    run, out = open_run(run, runs), Path(out).expanduser()
+    record = run.record
+    if format not in (None, "ranking", "labels", "scores"):
+        raise unknown("format", str(format), ("ranking", "labels", "scores"))
+    format = format or _usual_format(record.about, out)
+    if record.spec.split != "test":
+        raise InputError(f"{run.run_id} scored the valid split. A submission needs a run with --split test.")
+    if out.is_dir():
+        raise InputError(f"{out} is a folder: --out takes the name of the file to write.")
+    if out.suffix.lower() == (".csv" if format == "ranking" else ".json"):
+        raise InputError(
+            f"{out}: the format '{format}' is not {out.suffix[1:].upper()}. "
+            "Change the name, or choose --format ranking (JSON), labels or scores (CSV)."
+        )
+    table = run.table(SUBMISSION if (run.path / SUBMISSION).exists() else SCORES)
+    scores = table["score"].to_numpy().astype(np.float64)
+    if format == "ranking":
+        # Ties fall in a pseudo-random order, since the order of a file's rows may follow its labels.
+        order = shuffled(len(scores), ROW_SALT)
+        ranking = pl.Series(order[np.argsort(-scores[order], kind="stable")], dtype=pl.Float64)
+        with cache.replacing(out) as scratch:
+            scratch.write_text(f"[{ranking.cast(pl.String).str.join(', ').item()}]\n")
+        return out
+    names = table.select(["id"] if "id" in table.columns else ["source", "target"])
+    if format == "scores":
+        write_csv(names.with_columns(score=scores), out)
+    else:
+        write_csv(names.with_columns(label=(scores >= record.threshold).astype(np.int8)), out)  # type: ignore[operator]
+    return out
