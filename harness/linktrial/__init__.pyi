@@ -30,8 +30,11 @@ from .experiments.ablate import ablate as ablate
 from .experiments.api import fetch as fetch
 from .experiments.api import load_dataset as load_dataset
 from .experiments.api import run as run
+from .experiments.audit import Audit as Audit
+from .experiments.audit import Finding as Finding
 from .experiments.audit import audit as audit
 from .experiments.catalogue import catalogue as catalogue
+from .experiments.check import Checks as Checks
 from .experiments.check import check as check
 from .experiments.explain import explain as explain
 from .experiments.grade import score as score

@@ -32,9 +32,21 @@ def run(
     `dataset` is a dataset's name or class, a polars or pandas frame, a NetworkX graph or a PyG `Data`.
     A frame or graph is copied to `runs/inputs`, so that the run can be repeated and used to predict.
     """
-    name, data, options = _named(dataset, data, options or {}, Path(runs) / "inputs")
-    spec = Spec.of(method, name, data=data, options=options, preset=preset, settings=settings)
+    spec = spec_of(method, dataset, data, runs, options, preset=preset, settings=settings)
     return execute(spec.changed(split=split, seed=seed, device=device), runs)
+
+
+def spec_of(
+    method: str | type[Method],
+    dataset: Any,
+    data: str | Path | None,
+    runs: str | Path,
+    options: Options | None,
+    **values: Any,
+) -> Spec:
+    """The spec for what a Python caller passed. A frame or graph is copied to `runs/inputs`."""
+    name, data, options = _named(dataset, data, options or {}, Path(runs) / "inputs")
+    return Spec.of(method, name, data=data, options=options, **values)
 
 
 def load_dataset(dataset: Any, data: str | Path | None = None, *, options: Options | None = None) -> Task:
@@ -56,5 +68,4 @@ def _named(
         raise InputError("`data` goes with a dataset's name, not with a frame or a graph.")
     from linktrial.experiments.inputs import save_input
 
-    saved = save_input(dataset, folder, options)
-    return saved.dataset, saved.data, saved.options
+    return save_input(dataset, folder, options)
