@@ -1,0 +1,131 @@
+"""Texts as sequences of word numbers, and the search for one text's opening in another."""
+
+from collections.abc import Iterable, MutableMapping
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit, types
+from numba.typed import Dict
+from numpy.typing import NDArray
+
+from linktrial.arrays import Pairs
+from linktrial.features.text.utf8 import (
+    IDEOGRAPH,
+    LETTER,
+    Bytes,
+    Offsets,
+    character_at,
+    character_kinds,
+    chunks,
+)
+from linktrial.parallel import in_slices
+
+Numbers = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+_OPENING_WORDS = 4  # about the longest title
+_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+
+
+@dataclass(frozen=True)
+class Words:
+    """Text k is `sequence[offsets[k]:offsets[k + 1]]`; `idf` has a weight for each word."""
+
+    sequence: Numbers
+    offsets: Offsets
+    idf: Floats
+
+    def mentions(self, pairs: Pairs) -> Floats:
+        """How much of the first text's opening the second text holds, word for word.
+
+        The value is the summed IDF of the longest run of opening words found, so that "the"
+        counts for little and "the hague" for much. It is 0 when the first word is absent.
+        """
+        out = np.zeros(len(pairs), np.float32)
+        in_slices(
+            lambda a, b: _mentions(self.sequence, self.offsets, self.idf, pairs[a:b], out[a:b]), len(pairs)
+        )
+        return out
+
+
+def read_words(texts: Iterable[str]) -> Words:
+    """Split into lower-case runs of letters and digits; each Han or kana sign is a word."""
+    vocabulary = _new_vocabulary()
+    # One growing buffer, since joining parts at the end would hold every word twice.
+    grown, lengths = bytearray(), [np.zeros(1, np.int64)]
+    for data, offsets in chunks(text.lower() for text in texts):
+        sequence, counts = _number_words(data, offsets, character_kinds(), vocabulary)
+        grown += sequence.tobytes()
+        lengths.append(counts)
+    sequence, offsets = np.frombuffer(grown, np.int32), np.concatenate(lengths).cumsum()
+    holders = _count_holders(sequence, offsets, int(sequence.max(initial=0)) + 1)
+    # Without scikit-learn's "+ 1", common words weigh almost nothing, so no language needs a
+    # stop list. A word of one text only can match nothing, and would only dilute that text.
+    idf = np.log(len(offsets) / (1 + holders)) * (holders > 1)
+    return Words(sequence, offsets, idf.astype(np.float32))
+
+
+@njit(cache=True)
+def _new_vocabulary() -> MutableMapping[np.uint64, np.int32]:
+    vocabulary: MutableMapping[np.uint64, np.int32] = Dict.empty(types.uint64, types.int32)
+    return vocabulary
+
+
+@njit(cache=True, nogil=True)
+def _number_words(
+    data: Bytes, offsets: Offsets, kinds: Bytes, vocabulary: MutableMapping[np.uint64, np.int32]
+) -> tuple[Numbers, Offsets]:
+    """A word is known by its 64-bit hash, so no string is ever made for it."""
+    hashes = np.empty(len(data) + 1, np.uint64)
+    counts = np.zeros(len(offsets) - 1, np.int64)
+    size = 0
+    for k in range(len(counts)):
+        at, first, previous, word = offsets[k], size, -1, _FNV_START
+        while at < offsets[k + 1]:
+            point, width = character_at(data, at)
+            kind = kinds[point]
+            starts = (kind == IDEOGRAPH) | ((kind == LETTER) & (previous != LETTER))
+            size += starts
+            if kind <= IDEOGRAPH:
+                word = ((_FNV_START if starts else word) ^ np.uint64(point)) * _FNV_PRIME
+                hashes[size - 1] = word
+            previous = kind
+            at += width
+        counts[k] = size - first
+    sequence = np.empty(size, np.int32)
+    for at in range(size):
+        fresh = np.int32(len(vocabulary))
+        sequence[at] = vocabulary.get(hashes[at], fresh)
+        if sequence[at] == fresh:
+            vocabulary[hashes[at]] = fresh
+    return sequence, counts
+
+
+@njit(cache=True)
+def _count_holders(sequence: Numbers, offsets: Offsets, size: int) -> Numbers:
+    """In how many texts each word occurs."""
+    holders = np.zeros(size, np.int32)
+    last_holder = np.full(size, -1, np.int32)
+    for k in range(len(offsets) - 1):
+        for word in sequence[offsets[k] : offsets[k + 1]]:
+            holders[word] += last_holder[word] != k
+            last_holder[word] = k
+    return holders
+
+
+@njit(cache=True, nogil=True)
+def _mentions(sequence: Numbers, offsets: Offsets, idf: Floats, pairs: Pairs, out: Floats) -> None:
+    for row, (named, searched) in enumerate(pairs):
+        opening = sequence[offsets[named] : offsets[named + 1]][:_OPENING_WORDS]
+        if len(opening) == 0:
+            continue
+        text = sequence[offsets[searched] : offsets[searched + 1]]
+        first, longest = opening[0], 0
+        for at in range(len(text)):
+            if text[at] == first:
+                run, limit = 1, min(len(opening), len(text) - at)
+                while run < limit and text[at + run] == opening[run]:
+                    run += 1
+                longest = max(longest, run)
+        for word in opening[:longest]:
+            out[row] += idf[word]

@@ -1,0 +1,158 @@
+import copy
+import itertools
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from sklearn.metrics import roc_auc_score
+
+from linktrial import About, Encoder, Graph, InputError, LabelledPairs, Rows, Sequences, neural
+from linktrial_methods.xlmr_pair import XlmrPair
+from linktrial_methods.xlmr_pair.layers import has_int8
+from linktrial_methods.xlmr_pair.model import Model
+from linktrial_methods.xlmr_pair.network import PairClassifier
+from linktrial_methods.xlmr_pair.plan import Plan
+
+
+@pytest.fixture(scope="module")
+def problem():
+    """A pair is a link if both texts open with "ko", so neither text alone tells."""
+    rng = np.random.default_rng(0)
+    marked = rng.random(200) < 0.7
+    rest = (" ".join(rng.choice(["ba", "de", "mi"], size)) for size in rng.integers(14, size=200))
+    texts = [
+        f"{{{{markup}}}} {'ko' if mark else 'su'} {text}" for mark, text in zip(marked, rest, strict=True)
+    ]
+    pairs = rng.integers(200, size=(2500, 2))
+    return LabelledPairs(About("marks"), 200, Rows(pairs, marked[pairs].all(axis=1)), texts=texts).problem()
+
+
+def create(model, workspace=None, **settings):
+    config = XlmrPair.Config(
+        **{"model": model, "rate": 3e-3, "word_pace": 2, "max_train_pairs": 160} | settings
+    )
+    return XlmrPair(config, device="cpu", workspace=workspace)
+
+
+def fitted(problem, model, **settings):
+    method = create(model, **settings)
+    method.fit(problem.training)
+    return method
+
+
+def scores(method, problem, rows=slice(None)):
+    return method.score(problem.graph, problem.rows.pairs[rows])
+
+
+@pytest.fixture(scope="module")
+def method(problem, tiny_encoder):
+    return fitted(problem, tiny_encoder, max_train_pairs=1200, epochs=4)
+
+
+def test_learns(method, problem):
+    assert roc_auc_score(problem.rows.labels, scores(method, problem)) > 0.97
+
+
+def test_an_encoder_of_another_shape_learns(problem, make_encoder):
+    method = fitted(problem, make_encoder("distilbert"), max_train_pairs=1200, epochs=4, layers=1, rate=2e-3)
+    assert roc_auc_score(problem.rows.labels, scores(method, problem)) > 0.9
+    assert "the lowest 1 of 2 layers" in method.notes[0]
+
+
+def test_notes_say_what_was_capped(method, problem, tiny_encoder):
+    assert method.notes[0] == "Capped: 1,200 training pairs, 24 tokens a pair (the paper has 128)."
+    assert fitted(problem, tiny_encoder, **XlmrPair.presets["paper"]).notes == []
+
+
+def test_only_a_cpu_is_capped_and_settings_win():
+    assert Plan.of(XlmrPair.Config(), on_cpu=False) == Plan("all", 128, "all", 1.0, 0.1)
+    config = XlmrPair.Config.parse({"layers": "all", "max_train_pairs": "500"}, "xlmr-pair")
+    assert Plan.of(config, on_cpu=True) == Plan(500, 24, "all", 25.0, 0.0)
+
+
+def test_a_score_does_not_depend_on_the_batch(method, problem):
+    together = scores(method, problem)
+    assert scores(method, problem, slice(None, None, -7)) == pytest.approx(together[::-7], abs=1e-5)
+    assert [scores(method, problem, [k])[0] for k in range(10)] == pytest.approx(together[:10], abs=1e-5)
+    assert scores(method, problem, slice(0)).shape == (0,)
+
+
+@pytest.mark.parametrize("family", ["xlm-roberta", "bert"])
+def test_steps_equal_plain_adamw_on_every_weight(problem, make_encoder, family, monkeypatch):
+    """The first-token layer, the used rows and the pieces of a batch change nothing but the time."""
+    monkeypatch.setattr(neural, "has_bf16", lambda _: False)
+    encoder = Encoder(make_encoder(family))
+    sequences = Sequences(encoder, problem.graph.texts, problem.rows.pairs[:20], 24, clean=True)
+    labels, inputs = torch.tensor(problem.rows.labels[:20]).float(), sequences.batch(slice(None))
+    still = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+    ours = PairClassifier(encoder.network(**still), torch.from_numpy(sequences.vocabulary()), 1.0)
+    plain, head = encoder.network(**still), copy.deepcopy(ours.head)
+    optimizer = torch.optim.AdamW([*plain.parameters(), *head.parameters()], 1e-3, weight_decay=0)
+    loss, before = torch.nn.BCEWithLogitsLoss(), ours(**inputs).detach()
+    for _ in range(3):
+        loss(head(plain(**inputs)[0][:, 0])[:, 0], labels).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    schedule = neural.Schedule(3, 20, 1e-3, decay=False, piece=7)
+    neural.train(ours, lambda rows: loss(ours(**sequences.batch(rows)), labels[rows]), 20, schedule)
+    assert (ours(**inputs) - before).abs().max() > 0.01
+    torch.testing.assert_close(ours(**inputs), head(plain(**inputs)[0][:, 0])[:, 0], atol=1e-4, rtol=0)
+
+
+@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="needs an x86 CPU")
+def test_eight_bits_stay_close(problem, tiny_encoder, monkeypatch):
+    monkeypatch.setattr(neural, "has_bf16", lambda _: False)
+    exact, rough = (scores(fitted(problem, tiny_encoder, int8=int8), problem) for int8 in (False, True))
+    assert 0 < np.abs(exact - rough).max() < 0.2 * exact.std()
+
+
+def test_a_saved_model_scores_the_same_and_reads_new_words(problem, tiny_encoder, tmp_path):
+    method = fitted(problem, tiny_encoder)
+    method.save(tmp_path)
+    loaded = create(tiny_encoder)
+    loaded.load(tmp_path)
+    assert np.array_equal(scores(loaded, problem), scores(method, problem))
+    unseen = Graph(3, [], texts=["ko", "zu vo", "pa gi"])
+    first, second = loaded.score(unseen, np.array([(0, 1), (0, 2)]))
+    assert abs(first - second) > 1e-4
+
+
+def test_a_changed_base_model_is_refused(method, tiny_encoder, tmp_path):
+    method.save(tmp_path)
+    file = shutil.copytree(tiny_encoder, tmp_path / "changed") / "model.safetensors"
+    save_file({name: weight + 1 for name, weight in load_file(file).items()}, file)
+    with pytest.raises(InputError, match="no longer the model"):
+        create(str(file.parent)).load(tmp_path)
+
+
+def test_resumes_where_it_was_stopped(problem, tiny_encoder, tmp_path, monkeypatch):
+    expected = scores(fitted(problem, tiny_encoder, dropout=0.1), problem)
+    monkeypatch.setattr(neural, "_CHECKPOINT_SECONDS", 0)
+    steps, backward = itertools.count(), neural._backward
+
+    def stop_once(*arguments):
+        if next(steps) == 3:
+            raise KeyboardInterrupt
+        backward(*arguments)
+
+    monkeypatch.setattr(neural, "_backward", stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        fitted(problem, tiny_encoder, dropout=0.1, workspace=tmp_path)
+    assert np.array_equal(
+        scores(fitted(problem, tiny_encoder, dropout=0.1, workspace=tmp_path), problem), expected
+    )
+
+    # Stopped after scoring: neither a step nor a score is computed again.
+    again = fitted(problem, tiny_encoder, dropout=0.1, workspace=tmp_path)
+    monkeypatch.delattr(Model, "_logits")
+    assert np.array_equal(scores(again, problem), expected)
+    assert next(steps) == 6  # five steps, and the one that was stopped
+
+
+def test_cleaning_can_be_switched_off(problem, tiny_encoder):
+    graph, pairs = Graph(2, [], texts=["{{ba de}} ko", "ko"]), np.array([(0, 0), (1, 1)])
+    for clean in (True, False):
+        first, second = fitted(problem, tiny_encoder, clean=clean).score(graph, pairs)
+        assert (abs(first - second) < 1e-5) == clean
