@@ -1,17 +1,7 @@
 """Methods that learn nothing."""
 
-from linktrial import (
-    FeatureSettings,
-    Graph,
-    Method,
-    Pairs,
-    Scores,
-    Settings,
-    feature_values,
-    mix,
-    pair_keys,
-    setting,
-)
+import linktrial
+from linktrial import FeatureSettings, Graph, Method, Pairs, Scores, Settings, mix, pair_keys, setting
 
 
 class Random(Method):
@@ -24,13 +14,13 @@ class Random(Method):
 
 
 class Heuristic(Method):
-    """Scores with the feature that has the method's name."""
+    """By default, scores with the feature that has the method's name."""
 
     class Config(Settings):
         repeats: bool = setting(False, "Count a pair's repeated events.", choices=[False, True])
 
     def score(self, graph: Graph, pairs: Pairs) -> Scores:
-        return feature_values(self.name, graph, pairs, FeatureSettings(repeats=self.config.repeats))
+        return linktrial.feature_values(self.name, graph, pairs, FeatureSettings(repeats=self.config.repeats))
 
 
 class PreferentialAttachment(Heuristic):
@@ -38,11 +28,18 @@ class PreferentialAttachment(Heuristic):
 
     name = "preferential-attachment"
 
+    def score(self, graph: Graph, pairs: Pairs) -> Scores:
+        degree = graph.degree(self.config.repeats)
+        return degree[pairs[:, 0]] * degree[pairs[:, 1]]
+
 
 class CommonNeighbors(Heuristic):
     """The number of common neighbours."""
 
     name = "common-neighbors"
+
+    def score(self, graph: Graph, pairs: Pairs) -> Scores:
+        return linktrial.common_neighbors(graph.adjacency(self.config.repeats), pairs)
 
 
 class Jaccard(Heuristic):

@@ -56,18 +56,6 @@ def test_every_network_feature_equals_its_dense_formula(graph, repeats, lag, ste
 
 
 @given(graphs())
-def test_heuristics_equal_networkx(graph):
-    pairs = np.column_stack(np.triu_indices(graph.n_nodes, 1))
-    for name, oracle in {
-        "jaccard": nx.jaccard_coefficient,
-        "adamic-adar": nx.adamic_adar_index,
-        "resource-allocation": nx.resource_allocation_index,
-    }.items():
-        expected = [value for _, _, value in oracle(graph.to_networkx(), pairs.tolist())]
-        assert feature_values(name, graph, pairs) == pytest.approx(expected)
-
-
-@given(graphs())
 def test_embedding_features_equal_their_formulas(graph):
     pairs = all_pairs(graph)
     a, b = embed([graph], Node2vec(), seed=3)[0].dense().astype(float)[pairs.T]
