@@ -1,0 +1,69 @@
+"""Our own method: a logistic regression that trees correct, on whatever the graph has."""
+
+import numpy as np
+
+from linktrial import Examples, Features, Graph, InputError, Matrix, Method, Pairs, Scores, Training, setting
+from linktrial_methods.boosted.features import features_for
+from linktrial_methods.boosted.linear import fit_line, line_margins
+from linktrial_methods.trees import TreeSettings
+
+
+class Boosted(Method):
+    """A linear model and boosted trees on activity, paths, spectral vectors and texts."""
+
+    name = "boosted"
+
+    class Config(TreeSettings):
+        windows: int = setting(3, "Past windows to learn from.", low=1, high=6, ge=1, le=100)
+        penalty: float = setting(
+            300.0, "On the linear model's squared weights.", low=10, high=3000, log=True, gt=0
+        )
+
+    def declare(self, graph: Graph) -> Features:
+        return features_for(graph.has, graph.directed)
+
+    def matrix(self, graph: Graph, pairs: Pairs) -> Matrix:
+        """In an undirected graph, i is the end with more neighbours, whichever way a pair is written."""
+        if not graph.directed:
+            rank = np.argsort(np.lexsort((graph.degree(repeats=True), graph.degree())))
+            pairs = np.where((rank[pairs[:, 0]] < rank[pairs[:, 1]])[:, None], pairs[:, ::-1], pairs)
+        return super().matrix(graph, pairs)
+
+    def fit(self, training: Training) -> None:
+        from linktrial_methods.trees.forest import flatten, grow
+
+        groups = self._examples(training)
+        matrix, labels = self.stack(groups)
+        self.line, start = fit_line(
+            matrix, labels, [len(group.pairs) for group in groups], self.config.penalty
+        )
+        self.splits, self.leaves = flatten(grow(matrix, labels, self.config, self.seed, start))
+
+    def _examples(self, training: Training) -> list[Examples]:
+        """Windows of the full horizon, and shorter ones that end now: those start from a fresher graph."""
+        windows, horizon, config = self.config.windows, training.horizon, self.config
+
+        def draw(count: int, length: int | None, positives: int) -> list[Examples]:
+            return training.examples(
+                windows=count, horizon=length, positives=positives, negatives=config.negatives, seed=self.seed
+            )
+
+        if horizon is None:
+            return draw(1, None, windows * config.positives)
+        groups, problems = [], []
+        for length in sorted({-(-horizon * (k + 1) // windows) for k in range(windows)}, reverse=True):
+            try:
+                groups += draw(
+                    max(1, windows - horizon + 1) if length == horizon else 1, length, config.positives
+                )
+            except InputError as problem:  # no new link in this window; the others may have some
+                problems.append(problem)
+        if not groups:
+            raise problems[0]
+        return groups
+
+    def score(self, graph: Graph, pairs: Pairs) -> Scores:
+        from linktrial_methods.trees.forest import margins
+
+        matrix = self.matrix(graph, pairs)
+        return margins(self.splits, self.leaves, matrix) + line_margins(self.line, matrix)
