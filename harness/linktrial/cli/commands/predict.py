@@ -1,0 +1,77 @@
+"""`bench predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linktrial.cli import options as opt
+from linktrial.cli.output import print_json, print_table, working
+from linktrial.errors import InputError
+
+_SHOWN = 1000  # rows of a table; more would take minutes to lay out
+
+Pairs = Annotated[Path | None, typer.Option(metavar="FILE", help="Score these pairs of ids or names.")]
+Top = Annotated[int | None, typer.Option(metavar="K", help="List the K likeliest; a search lists 20.")]
+Node = Annotated[str | None, typer.Option(metavar="ID|NAME", help="List only this node's new links.")]
+Budget = Annotated[int | None, typer.Option(metavar="PAIRS", help="The most pairs that a search scores.")]
+Out = Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the rows to a CSV file.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(predict)
+
+
+def predict(
+    run: opt.RunName,
+    pairs: Pairs = None,
+    top: Top = None,
+    node: Node = None,
+    budget: Budget = None,
+    out: Out = None,
+    device: opt.Device = "auto",
+    runs: opt.Runs = opt.RUNS,
+    as_json: opt.Json = False,
+) -> None:
+    """List the likeliest new links, or score given pairs, with a run's fitted model."""
+    from linktrial.experiments.predict import predict
+    from linktrial.tables.writing import write_csv
+
+    if out is not None:
+        _check_out(out)
+    with working():
+        frame = predict(run, pairs, top=top, node=node, budget=budget, device=device, runs=runs)
+    if out is not None:
+        write_csv(frame, out)
+    if as_json:
+        for row in frame.iter_rows(named=True):
+            print_json(row)
+    elif out is not None:
+        print(f"Wrote {len(frame):,} pairs to {out}")
+    else:
+        rows = ([_shown(value) for value in row] for row in frame.head(_SHOWN).iter_rows())
+        header = [name.replace("_", " ") for name in frame.columns]
+        print_table("Scores" if pairs else "Likeliest new links", header, rows)
+        if len(frame) > _SHOWN:
+            print(f"These are the first {_SHOWN:,} of {len(frame):,}. Get all with --out FILE.csv or --json.")
+
+
+def _check_out(out: Path) -> None:
+    if out.suffix.lower() != ".csv":
+        raise InputError(f"{out}: --out writes CSV, so its name must end in .csv.")
+    if out.exists() and not (out.is_file() and _is_prediction(out)):
+        raise InputError(f"{out} exists and is not an earlier prediction. Choose another name.")
+
+
+def _is_prediction(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.readline(200).rstrip().endswith((b"target,score", b"_name,score", b",score,linked"))
+
+
+def _shown(value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.6g}"
+    return str(value)

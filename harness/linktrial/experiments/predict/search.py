@@ -1,0 +1,193 @@
+"""Finds the best-scoring unlinked pairs of any method, scoring a bounded number of them.
+
+A first round scores the pairs that methods tend to favour. Later rounds vary the best pairs so far, and so
+follow what this method favours.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from linktrial.arrays import Array, Labels, Pairs, Scores
+from linktrial.features.feature import FeatureSettings, View
+from linktrial.features.matrix import feature_values
+from linktrial.features.text import tfidf_vectors
+from linktrial.graph.graph import Graph
+from linktrial.graph.keys import Keys, contains, key_pairs, pair_keys, tally
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Proposer = Callable[[int], Array]  # pairs, likeliest first, of which about this many will be scored
+
+_ROUNDS = (0.5, 0.25, 0.25)  # shares of the budget; few, since a method may prepare the graph for each
+_WALKS, _RANKED = 24, 10  # for each pair wanted
+_MOST_WALKS = 2_000_000
+_LEADERS = 300  # the least number of best pairs that a round varies
+
+
+class Found(NamedTuple):
+    pairs: Pairs  # best first
+    scores: Scores
+    scored: int
+    possible: int
+
+
+@dataclass(eq=False)
+class Search:
+    """Over the unlinked pairs of `pool`, or with `node` those that join it to the pool."""
+
+    graph: Graph
+    score: Callable[[Pairs], Scores]
+    pool: Labels
+    is_target: Labels | None = None  # in a bipartite graph, each node's kind
+    reads_texts: bool = False
+    node: int | None = None
+
+    def __post_init__(self) -> None:
+        self._rng = np.random.default_rng(0)
+        self._keys, self._scores = np.empty(0, np.int64), np.empty(0)
+        self._members = np.flatnonzero(self.pool)
+        self._eligible = self.pool.copy()
+        if self.node is not None:
+            self._eligible[self.node] = True
+
+    @cached_property
+    def _links(self) -> "csr_array":
+        return self.graph.to_scipy()
+
+    @cached_property
+    def _words(self) -> "csr_array":
+        return tfidf_vectors(View(self.graph, np.empty((0, 2), np.int32), FeatureSettings(), 0))
+
+    def best(self, top: int, budget: int) -> Found:
+        possible = self._possible()
+        if possible <= budget:
+            self._add(self._new(self._everything()))
+        else:
+            for number, share in enumerate(_ROUNDS):
+                wanted = round(share * budget)
+                self._add(self._chosen(self._variations(top) if number else self._openings(), wanted))
+        order = self._leaders(top)
+        return Found(key_pairs(self._keys[order]), self._scores[order], len(self._keys), possible)
+
+    def _leaders(self, count: int) -> Array:
+        return np.argsort(-self._scores, kind="stable")[:count]
+
+    def _possible(self) -> int:
+        if self.node is not None:
+            return len(self._new(self._everything()))
+        size = len(self._members)
+        targets = 0 if self.is_target is None else int(self.is_target[self._members].sum())
+        total = size * (size - 1) // 2 if self.is_target is None else targets * (size - targets)
+        return total - int(self._allowed(key_pairs(self.graph.links())).sum())
+
+    def _everything(self) -> Array:
+        return self._among(self._members, len(self._members) ** 2)
+
+    def _allowed(self, pairs: Array) -> Labels:
+        first, second = pairs.T
+        allowed = (first != second) & self._eligible[first] & self._eligible[second]
+        if self.is_target is not None:
+            allowed &= self.is_target[first] != self.is_target[second]
+        if self.node is not None:
+            allowed &= (first == self.node) | (second == self.node)
+        return allowed
+
+    def _new(self, pairs: Array, taken: Keys | None = None) -> Keys:
+        """The allowed pairs that are not linked, scored or taken, once each and in their order."""
+        keys, first = np.unique(pair_keys(pairs[self._allowed(pairs)]), return_index=True)
+        known = self._keys if taken is None else np.sort(np.concatenate([self._keys, taken]))
+        new = ~(contains(self.graph.links(), keys) | contains(known, keys))
+        return keys[new][np.argsort(first[new])]
+
+    def _add(self, keys: Keys) -> None:
+        if len(keys):
+            scores = np.concatenate([self._scores, self.score(key_pairs(keys))])
+            keys = np.concatenate([self._keys, keys])
+            order = np.argsort(keys)
+            self._keys, self._scores = keys[order], scores[order]
+
+    def _chosen(self, proposers: Iterator[Proposer], wanted: int) -> Keys:
+        """An equal share from each proposer. What one leaves unused goes to the next."""
+        waiting, taken = list(proposers), np.empty(0, np.int64)
+        for done, propose in enumerate(waiting):
+            share = (wanted - len(taken)) // (len(waiting) - done)
+            taken = np.concatenate([taken, self._new(propose(share), taken)[:share]])
+        return taken
+
+    def _openings(self) -> Iterator[Proposer]:
+        degree = self.graph.degree()
+        starts = self._members if self.node is None else np.array([self.node])
+        hubs = self._members[np.argsort(-degree[self._members], kind="stable")]
+        yield from self._nearby(starts)
+        if self.node is None:
+            # From an end of a random link, a walk finds pairs in proportion to this very feature.
+            yield partial(self._walked, self._links.indices, self._links, "resource-allocation")
+        yield partial(self._among, hubs)
+        yield partial(self._drawn, starts)
+
+    def _variations(self, top: int) -> Iterator[Proposer]:
+        ranked = key_pairs(self._keys[self._leaders(len(self._keys))]).ravel()
+        nodes = ranked[np.sort(np.unique(ranked, return_index=True)[1])]  # by their best score
+        leaders = ranked[: 2 * max(_LEADERS, 2 * top)]
+        yield partial(self._shifted, leaders.reshape(-1, 2))
+        if self.node is None:
+            yield from self._nearby(leaders)
+            yield partial(self._among, nodes)
+        yield partial(self._drawn, leaders if self.node is None else np.array([self.node]))
+
+    def _nearby(self, starts: Array) -> Iterator[Proposer]:
+        yield partial(self._walked, starts, self._links, "jaccard")
+        if self.reads_texts:
+            yield partial(self._walked, starts, self._words, "tfidf-cosine")
+
+    def _among(self, nodes: Array, count: int) -> Array:
+        """The pairs of the first few nodes, earlier nodes first: enough for `count`, if most are linked."""
+        if self.node is not None:
+            return np.column_stack([np.full(len(nodes), self.node), nodes])
+        if self.is_target is None:
+            return nodes[np.column_stack(np.tril_indices(min(len(nodes), int((8 * count) ** 0.5) + 2), -1))]
+        few, many = sorted((nodes[self.is_target[nodes] == kind] for kind in (False, True)), key=len)
+        few = few[: int((4 * count) ** 0.5) + 1]
+        places = np.indices((len(few), min(len(many), 4 * count // max(len(few), 1) + 1))).reshape(2, -1)
+        places = places[:, np.argsort(places.max(axis=0), kind="stable")]
+        return np.column_stack([few[places[0]], many[places[1]]])
+
+    def _drawn(self, starts: Array, count: int) -> Array:
+        """Each start with any node of the pool."""
+        return np.column_stack([self._sample(nodes, 3 * count) for nodes in (starts, self._members)])
+
+    def _sample(self, items: Array, count: int) -> Array:
+        return items[self._rng.integers(len(items), size=count)] if len(items) else items
+
+    def _step(self, matrix: "csr_array", rows: Array) -> Array:
+        """A random entry's column for each row; -1 from an empty row, or from -1."""
+        low, size = matrix.indptr[rows], np.diff(matrix.indptr)[rows]
+        alive = (rows >= 0) & (size > 0)
+        columns = np.full(len(rows), -1)
+        columns[alive] = matrix.indices[low[alive] + self._rng.integers(size[alive])]
+        return columns
+
+    def _walked(self, starts: Array, matrix: "csr_array", feature: str, count: int) -> Array:
+        """Pairs that random walks join through a neighbour or a word, ranked by a cheap feature."""
+        first = self._sample(starts, min(_WALKS * count, _MOST_WALKS))
+        ends = self._step(matrix if matrix is self._links else matrix.T.tocsr(), self._step(matrix, first))
+        if self.is_target is not None:  # two steps end at the same kind of node
+            ends = self._step(self._links, ends)
+        pairs = key_pairs(self._new(self._commonest(np.column_stack([first, ends])))[: _RANKED * count])
+        return pairs[np.argsort(-feature_values(feature, self.graph, pairs), kind="stable")]
+
+    def _shifted(self, pairs: Array, count: int) -> Array:
+        """Each pair with one end moved to a node nearby."""
+        moved = self._sample(np.concatenate([pairs, pairs[:, ::-1]]), min(_WALKS * count, _MOST_WALKS))
+        once = self._step(self._links, moved[:, 1])
+        moved[:, 1] = np.where(np.arange(len(once)) % 2, once, self._step(self._links, once))
+        return self._commonest(moved)
+
+    def _commonest(self, pairs: Array) -> Array:
+        keys, counts = tally(pairs[pairs[:, 1] >= 0])
+        return key_pairs(keys[np.argsort(-(counts + self._rng.random(len(keys))))])
