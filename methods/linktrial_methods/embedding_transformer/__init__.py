@@ -1,0 +1,108 @@
+"""The first approach of Lee, Sonthalia and Foster (2021)."""
+
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from linktrial import FeatureSettings, Graph, Method, Pairs, Scores, Training, setting
+from linktrial_methods.embedding_transformer.sequences import Timeline
+from linktrial_methods.nets.nodes import busier_first
+
+
+class EmbeddingTransformer(Method):
+    """A transformer on each node's node2vec vectors over the last years."""
+
+    name = "embedding-transformer"
+    requires = ("times",)
+    threshold_pairs = 10_000  # with `joint`, every pair costs a pass through the transformer
+    presets = {
+        "paper": {
+            "joint": True,
+            "horizon": 1,
+            "windows": 1,
+            "snapshots": 23,
+            "activity": False,
+            "cosines": 0,
+            "hidden": (128, 2),
+            "vector_dropout": 0.0,
+            "weight_decay": 0.0,
+            "pretraining": 200_000,
+            "finetuning": 200_000,
+        },
+        "check": {"layers": 1, "width": 32, "feedforward": 64, "dimensions": 16, "rate": 3e-3},
+    }
+
+    class Config(FeatureSettings):
+        snapshots: int = setting(4, "Snapshots in a node's sequence, one `step` apart.", ge=1, le=500)
+        align: bool = setting(True, "Rotate each snapshot's vectors onto the last visible one's.")
+        warm_start: bool = setting(False, "Start each snapshot's node2vec from the one before.")
+        activity: bool = setting(True, "Give each snapshot's degree and activity beside its vector.")
+        cosines: int = setting(1, "Snapshots whose node2vec cosine goes to the classifier.", ge=0, le=500)
+        joint: bool = setting(False, "Read both nodes' sequences as one input: a pass for every pair.")
+        horizon: int | None = setting(None, "Steps ahead to train for; by default the task's.", ge=1)
+        windows: int = setting(3, "Past windows to learn from.", low=1, high=5, ge=1, le=100)
+        layers: int = setting(3, "Layers of the encoder, and of the decoder.", ge=1, le=100)
+        width: int = setting(128, "Length of a token.", ge=2, le=4096)
+        feedforward: int = setting(2048, "Width of the feed-forward layers.", ge=1, le=65_536)
+        heads: int = setting(8, "Attention heads.", ge=1)
+        hidden: tuple[int, ...] = setting((32,), "Layer widths of the classifier.")
+        masked: float = setting(0.3, "Share of the snapshots zeroed in pretraining.", ge=0, lt=1)
+        pretraining: int = setting(4_000, "Most pairs to pretrain on; 0 skips pretraining.", ge=0)
+        finetuning: int = setting(16_000, "Most pairs to fine-tune on.", ge=1)
+        epochs: int = setting(1, "Passes over the pairs in pretraining and in fine-tuning.", ge=1)
+        positives: int = setting(100_000, "Most links in a window.", ge=1)
+        head_epochs: int = setting(2, "Later passes of the classifier alone; none if `joint`.", ge=0)
+        vector_dropout: float = setting(
+            0.7, "Share of node2vec values dropped.", low=0.0, high=0.9, ge=0, lt=1
+        )
+        rate: float = setting(1e-3, "Peak learning rate.", low=1e-4, high=3e-3, log=True, gt=0)
+        weight_decay: float = setting(0.1, "AdamW's weight decay.", low=1e-2, high=3.0, log=True, ge=0)
+        batch_size: int = setting(64, "Pairs in a step.", ge=1)
+
+        @model_validator(mode="after")
+        def _consistent(self) -> Self:
+            if self.width % self.heads:
+                raise ValueError(f"width ({self.width}) must be a multiple of heads ({self.heads}).")
+            if min(self.hidden, default=1) < 1:
+                raise ValueError("each width in hidden must be at least 1.")
+            return self
+
+    def declare(self, graph: Graph) -> dict[str, int]:
+        return {"embedding-cosine": self.config.cosines}
+
+    def fit(self, training: Training) -> None:
+        from linktrial_methods.embedding_transformer.learning import Window, fit_network
+
+        config = self.config
+        groups = training.examples(
+            windows=config.windows, horizon=config.horizon, positives=config.positives, seed=self.seed
+        )
+        self.timeline = Timeline.of(training.graph, [group.graph for group in groups], config, self.seed)
+        windows = []
+        for group in groups:
+            pairs = busier_first(group.graph, group.pairs)
+            sequences = self.timeline.sequences(group.graph)
+            windows.append(Window(sequences, pairs, self.matrix(group.graph, pairs), group.labels))
+        self.network = fit_network(windows, config, self.seed, self.device, self.workspace)
+
+    def score(self, graph: Graph, pairs: Pairs) -> Scores:
+        pairs = busier_first(graph, pairs)
+        return self.network.score(self.timeline.sequences(graph), pairs, self.matrix(graph, pairs))
+
+    def save(self, folder: Path) -> None:
+        from linktrial import neural
+
+        neural.save_weights(self.network, folder)
+        np.save(folder / "inputs.npy", self.network.sizes)
+        self.timeline.save(folder)
+
+    def load(self, folder: Path) -> None:
+        from linktrial import neural
+        from linktrial_methods.embedding_transformer.network import build
+
+        self.timeline = Timeline.load(folder, self.config, self.seed)
+        self.network = build(self.config, *np.load(folder / "inputs.npy").tolist())
+        neural.load_weights(self.network, folder)
+        self.network.to(neural.pick_device(self.device))

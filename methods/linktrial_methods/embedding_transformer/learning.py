@@ -1,0 +1,96 @@
+"""Pretraining, fine-tuning, and a last stage for the classifier alone."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
+
+from linktrial import Array, Labels, Matrix, Pairs, chunks, neural, ratio
+from linktrial_methods.embedding_transformer.network import Network, PerNode, build
+from linktrial_methods.embedding_transformer.sequences import Sequences
+
+_HEAD_BATCH, _HEAD_RATE = 512, 3e-3
+
+
+class Window:
+    def __init__(self, sequences: Sequences, pairs: Pairs, features: Matrix, labels: Labels) -> None:
+        self.sequences, self.pairs, self.features = sequences, pairs, features
+        self.labels = labels.astype(np.float32)
+        ends, nodes = pairs.ravel(), len(sequences.lengths)
+        links = np.bincount(ends, np.repeat(labels, 2), nodes)
+        self.link_shares = ratio(links, np.bincount(ends, minlength=nodes)).astype(np.float32)
+
+
+Loss = Callable[[Any, Window, slice], Tensor]
+
+
+def fit_network(
+    windows: list[Window], config: Any, seed: int, device: str, workspace: Path | None
+) -> Network:
+    latest = windows[0]
+    with neural.seeded(seed):
+        network = build(config, latest.sequences.width, latest.features.shape[1])
+    network.scale.fit(torch.from_numpy(latest.features[:20_000]))
+    network.to(neural.pick_device(device))
+    batches = [(window, rows) for window in windows for rows in chunks(len(window.pairs), config.batch_size)]
+    schedule = neural.Schedule(config.epochs, 1, config.rate, config.weight_decay, clip=1.0)
+    rng = np.random.default_rng(seed)
+
+    def stage(label: str, pairs: int, loss: Loss) -> None:
+        chosen = rng.permutation(len(batches))[: -(-pairs // config.batch_size)]
+        neural.train(
+            network,
+            lambda step: loss(network, *batches[chosen[step[0]]]),
+            len(chosen),
+            schedule,
+            seed=seed,
+            checkpoint=workspace and workspace / f"{label}.pt",
+            label=label,
+        )
+
+    if config.pretraining:
+        stage("pretraining", config.pretraining, lambda *batch: _reconstruction_loss(*batch, config.masked))
+    stage("fine-tuning", config.finetuning, _joint_loss if config.joint else _per_node_loss)
+    if isinstance(network, PerNode) and config.head_epochs:
+        _fit_head(network, latest, config, seed)
+    return network
+
+
+def _reconstruction_loss(network: Network, window: Window, rows: slice, masked: float) -> Tensor:
+    errors = []
+    for tokens in network.inputs(window.sequences, window.pairs[rows]):
+        kept = torch.rand_like(tokens[..., :1]) >= masked
+        errors.append(
+            mse_loss(network.transformer.reconstruct(tokens * kept), tokens, reduction="none").ravel()
+        )
+    return torch.cat(errors).mean()
+
+
+def _joint_loss(network: Network, window: Window, rows: slice) -> Tensor:
+    logits = network(window.sequences, window.pairs[rows], window.features[rows])
+    return binary_cross_entropy_with_logits(logits, network.tensor(window.labels[rows]))
+
+
+def _per_node_loss(network: PerNode, window: Window, rows: slice) -> Tensor:
+    """The pairs' loss, and each node's on all its examples: far more to learn from, for the same passes."""
+    pairs = window.pairs[rows]
+    states = network.encode(window.sequences, pairs.ravel()).view(len(pairs), 2, -1)
+    own = binary_cross_entropy_with_logits(states[..., 0], network.tensor(window.link_shares[pairs]))
+    logits = network(states, window.features[rows])
+    return 2 * own + binary_cross_entropy_with_logits(logits, network.tensor(window.labels[rows]))
+
+
+def _fit_head(network: PerNode, window: Window, config: Any, seed: int) -> None:
+    """With the nodes encoded once, the classifier can afford all the pairs of the window."""
+    states = network.states(window.sequences, window.pairs)
+
+    def loss(rows: Array) -> Tensor:
+        logits = network(network.tensor(states[window.pairs[rows]]), window.features[rows])
+        return binary_cross_entropy_with_logits(logits, network.tensor(window.labels[rows]))
+
+    schedule = neural.Schedule(config.head_epochs, _HEAD_BATCH, _HEAD_RATE, config.weight_decay)
+    neural.train(network.head, loss, len(window.pairs), schedule, seed=seed, label="classifier")

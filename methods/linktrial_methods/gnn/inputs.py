@@ -1,0 +1,56 @@
+"""What the network knows of each node, and whom each node hears from."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linktrial import Array, Graph, Matrix, View, ratio
+from linktrial_methods.nets.nodes import activity
+
+
+class Inputs(NamedTuple):
+    graph: Graph
+    states: Matrix
+    topics: Matrix
+    neighbors: int
+
+    @classmethod
+    def of(cls, view: View, config: Any) -> "Inputs":
+        graph = view.graph
+        states = graph.memo(_states, lambda: _states(graph))
+        topics = np.empty((graph.n_nodes, 0), np.float32)
+        if graph.texts is not None and config.topics:
+            key = (_topics, view.settings.clean, config.topics)
+            topics = graph.texts.memo(key, lambda: _topics(view, config.topics))
+        return cls(graph, states, topics, config.neighbors)
+
+    def block(self, targets: Array) -> tuple[Array, Array, Array]:
+        """The nodes that one round needs, where the targets are among them, and edges from them to targets.
+
+        A node with too many neighbours hears from evenly spaced ones. Node order is pseudo-random, so they
+        are a fair sample, and the same one in every batch.
+        """
+        indptr, indices, _ = self.graph.adjacency()
+        degree = self.graph.degree()[targets]
+        counts = np.minimum(degree, self.neighbors)
+        to = np.repeat(np.arange(len(targets)), counts)
+        nth = np.arange(len(to)) - (np.cumsum(counts) - counts)[to]
+        heard = indices[indptr[targets][to] + (2 * nth + 1) * degree[to] // (2 * counts[to])]
+        nodes, places = np.unique(np.concatenate([targets, heard]), return_inverse=True)
+        return nodes, places[: len(targets)], np.stack([places[len(targets) :], to])
+
+
+def _states(graph: Graph) -> Matrix:
+    """A node's activity, and its mean over one and two links: exact, where the learned rounds sample."""
+    links, share = graph.to_scipy().astype(np.float32), ratio(1, graph.degree()).astype(np.float32)[:, None]
+    own = activity(graph)
+    near = links @ own * share
+    return np.hstack([own, 4 * near, 16 * (links @ near * share)])  # means vary less
+
+
+def _topics(view: View, count: int) -> Matrix:
+    from linktrial_methods.boosted.spaces import _topics as topics
+
+    vectors = topics(view)[:, 1 : count + 1]
+    vectors = vectors - vectors.mean(axis=0)
+    return (vectors / (vectors.std(axis=1, keepdims=True) + 1e-6)).astype(np.float32)
