@@ -59,11 +59,16 @@ class Ranking(NamedTuple):
         levels, counts = np.unique(scores[labels], return_counts=True)
         rest = scores[~labels]
         rest.sort()
-        bounds = np.column_stack([np.searchsorted(rest, levels), np.searchsorted(rest, levels, "right")])
-        others = np.diff(bounds.ravel(), prepend=0, append=len(rest))
-        links = np.zeros(len(others))
-        links[1::2] = counts
-        return cls(levels[::-1], links[::-1], others[::-1].astype(np.float64))
+        below = np.searchsorted(rest, levels)
+        tied = np.flatnonzero(rest.take(below, mode="clip") == levels)
+        ties = np.searchsorted(rest, levels[tied], "right") - below[tied]
+        links, others = np.zeros((2, 2 * len(levels) + 1))
+        links[::-1][1::2] = counts
+        rising = others[::-1]
+        rising[::2] = np.diff(below, prepend=0, append=len(rest))
+        rising[2 * tied + 1] = ties
+        rising[2 * tied + 2] -= ties
+        return cls(levels[::-1], links, others)
 
     def groups(self, scores: Scores) -> Array:
         """The group of each of the scores that this ranking was made of."""
@@ -84,7 +89,7 @@ class Influence(NamedTuple):
         variance = 0.0
         for counts, influence in ((links, self.of_links), (others, self.of_others)):
             size = counts.sum()
-            variance += (counts * influence**2).sum() * size / max(size - 1, 1)
+            variance += np.einsum("i,i,i", counts, influence, influence) * size / max(size - 1, 1)
         return bounded(self.value, math.sqrt(variance), min(links.sum(), others.sum()))
 
     def of_rows(self, groups: Array, labels: Labels) -> Array:
@@ -95,20 +100,40 @@ class Influence(NamedTuple):
 def auc(ranking: Ranking) -> Influence:
     """The influences are DeLong's placement values, centred."""
     _, links, others = ranking
-    beaten = 1 - (np.cumsum(others) - others / 2) / others.sum()
-    beaten_by = (np.cumsum(links) - links / 2) / links.sum()
-    value = float((links * beaten).sum() / links.sum())
-    return Influence(value, (beaten - value) / links.sum(), (beaten_by - value) / others.sum())
+    # Here and below the work is in place: with many links, new arrays would take most of the time.
+    couples = links.sum() * others.sum()
+    losses, wins = _ahead(others), _ahead(links)
+    value = float(np.einsum("i,i", others, wins) / couples)
+    losses -= (1 - value) * others.sum()
+    wins -= value * links.sum()
+    return Influence(value, np.divide(losses, -couples, out=losses), np.divide(wins, couples, out=wins))
+
+
+def _ahead(counts: Array) -> Array:
+    """How many of the counted pairs come before each group, with its own as halves."""
+    ahead = np.cumsum(counts)
+    ahead *= 2
+    ahead -= counts
+    ahead /= 2
+    return ahead
 
 
 def average_precision(ranking: Ranking) -> Influence:
     _, links, others = ranking
-    seen = np.cumsum(links + others)
-    precision = ratio(np.cumsum(links), seen)
-    value = float((links * precision).sum() / links.sum())
+    total, precision, seen = links.sum(), np.cumsum(links), np.cumsum(others)
+    seen += precision
+    seen[0] = max(seen[0], 1)  # only the first group can be empty with nothing above it
+    precision /= seen
+    value = float(np.einsum("i,i", links, precision) / total)
     # A pair changes the precision of every link at or below it.
-    gain, loss = (np.cumsum(ratio(links * part, seen)[::-1])[::-1] for part in (1 - precision, precision))
-    return Influence(value, (precision + gain - value) / links.sum(), -loss / links.sum())
+    reach = np.divide(links, seen, out=seen)
+    loss = reach * precision
+    for part in (reach, loss):
+        np.cumsum(part[::-1], out=part[::-1])
+    precision += reach
+    precision -= loss
+    precision -= value
+    return Influence(value, np.divide(precision, total, out=precision), np.divide(loss, -total, out=loss))
 
 
 def confusion(predicted: Labels, labels: Labels) -> tuple[Array, Array]:
@@ -127,7 +152,7 @@ def macro_f1(links: Array, others: Array) -> Influence:
 
 
 def precision_at(ranking: Ranking, k: int) -> Estimate:
-    _, links, others = ranking
+    links, others = (counts[: 2 * k + 1] for counts in ranking[1:])  # every other group holds a link
     value = float(np.interp(k, np.cumsum(np.r_[0, links + others]), np.cumsum(np.r_[0, links]))) / k
     return Estimate(value, *_wilson(value, k), math.sqrt(max(value * (1 - value), 0) / k))
 

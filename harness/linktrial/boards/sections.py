@@ -12,7 +12,7 @@ from linktrial.metrics import TESTED, Estimate, metric_name
 LEGEND = (
     "A row is the mean over its seeds, with a 95% interval for the choice of scored pairs and of seeds. "
     '"tied" marks rows that a paired test cannot tell from the best (5% level, Holm-corrected). '
-    'Time is for fitting and scoring; "warm" means that some features came from the cache.'
+    'Time is for fitting and scoring; "warm" means that some of the work came from the cache.'
 )
 MAIN_COLUMNS = (0, 1, 2, 3, 6, 7)  # of a board: up to the test against the best, then seeds and time
 
@@ -51,9 +51,7 @@ def estimate_cell(estimate: Estimate | None) -> Cell:
 
 
 def duration(seconds: float) -> str:
-    size, unit = next(
-        one for one in ((3600, "h"), (60, "min"), (1, "s")) if seconds >= 2 * one[0] or one[0] == 1
-    )
+    size, unit = (3600, "h") if seconds >= 7200 else (60, "min") if seconds >= 120 else (1, "s")
     value = seconds / size
     return f"{value:.{min(max(1 - math.floor(math.log10(max(value, 1e-9))), 0), 3)}f} {unit}"
 

@@ -55,11 +55,14 @@ class Sample:
         return self.row_variance(self.blocks - self.blocks.mean(axis=0)) / max(len(self.values) - 1, 1)
 
     @cached_property
-    def seed_part(self) -> tuple[float, int]:
+    def seed_part(self) -> tuple[float, float]:
         """What the seeds add to the variance of the mean, and its degrees of freedom."""
         seeds = len(self.values)
         spread = float(self.values.var(ddof=1)) if seeds > 1 else 0.0
-        return max(spread - self._noise, 0) / seeds, max(seeds - 1, 1)
+        if (excess := spread - self._noise) <= 1e-24:
+            return 0.0, _MANY
+        # The excess is as uncertain as the whole spread that it is a part of (Hillis's correction).
+        return excess / seeds, (seeds - 1) * (excess / spread) ** 2
 
     def estimate(self) -> Estimate:
         """The mean. With one seed, or equal ones, this is the run's own interval."""

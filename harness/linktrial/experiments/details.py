@@ -1,7 +1,6 @@
 """What boards need of a run's scores, in a few kilobytes: curves, results by degree, and blocks."""
 
 import base64
-import binascii
 from typing import Annotated, Self
 
 import numpy as np
@@ -17,14 +16,18 @@ GRID = np.linspace(0, 1, 41)[1:] ** 2  # dense near 0, where rare links are foun
 DEGREES = (0, 1, 3, 10, 30, 100, 300, 1000)
 
 
+def _pack(sums: Array) -> str:
+    return base64.b64encode(sums.astype("<f4").tobytes()).decode()
+
+
 def unpack(text: str) -> Array:
     return np.frombuffer(base64.b64decode(text), "<f4").astype(np.float64)
 
 
-def _packed(text: str) -> str:
+def _whole(text: str) -> str:
     try:
         sums = unpack(text)
-    except (binascii.Error, ValueError):
+    except ValueError:
         sums = np.empty(0)
     if len(sums) != BLOCKS or not np.isfinite(sums).all():
         raise ValueError(f"not {BLOCKS} packed numbers")
@@ -55,7 +58,7 @@ class Details(BaseModel):
     bands: list[Band]
     # By metric, the rows' influences summed over fixed blocks of rows, as float32 in base64.
     # Two runs on one problem share the blocks, which is what pairs them without their scores.
-    blocks: dict[str, Annotated[str, AfterValidator(_packed)]]
+    blocks: dict[str, Annotated[str, AfterValidator(_whole)]]
 
     @classmethod
     def of(cls, problem: Problem, scores: Scores, labels: Labels, threshold: float | None) -> Self:
@@ -65,7 +68,7 @@ class Details(BaseModel):
             roc=roc,
             precision=precision,
             bands=_bands(problem, scores, labels),
-            blocks={name: base64.b64encode(sums.astype("<f4")).decode() for name, sums in blocks.items()},
+            blocks={name: _pack(sums) for name, sums in blocks.items()},
         )
 
 

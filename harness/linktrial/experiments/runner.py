@@ -86,6 +86,8 @@ def execute(
             return found
         with store.new_run(runs, method.name, key) as (run_id, folder):
             cache.uses.clear()
+            if method.workspace.exists():  # a resumed run has not paid for all its work either
+                cache.uses[method.workspace] = True
             with watch.stage("fit"):
                 method.fit(problem.training)
             with watch.stage("score"):
@@ -185,7 +187,7 @@ def _key(method: Method, problem: Problem, *more: Any) -> str:
 
 
 @functools.cache
-def _own_code(kind: type[Method]) -> str:
+def _own_code(kind: Any) -> str:
     file = Path(getattr(sys.modules.get(kind.__module__), "__file__", None) or "")
     return cache.digest(file.read_bytes()) if file.is_file() else cache.code_digest(kind)
 
