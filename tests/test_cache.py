@@ -1,5 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -57,3 +58,10 @@ def test_a_cache_that_cannot_be_written_says_how_to_move_it(empty_cache):
     empty_cache.write_text("a file in the way")
     with pytest.raises(InputError, match="Set LINKTRIAL_CACHE"):
         entry().get(lambda: VALUES)
+
+
+def test_any_librarys_error_on_a_full_disk_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache.shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
+    with pytest.raises(OSError, match="No space left") as caught, cache.replacing(tmp_path / "file"):
+        raise RuntimeError("file out of specification")
+    assert caught.value.filename == str(tmp_path)

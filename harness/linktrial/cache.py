@@ -1,5 +1,6 @@
 """Arrays on disk, keyed by the content that they came from and the code that made them."""
 
+import errno
 import functools
 import inspect
 import json
@@ -23,6 +24,7 @@ from linktrial.errors import InputError
 Arrays = Mapping[str, Array]
 
 _SUM_BYTES = 8
+_FULL_BYTES = 2**20
 
 # The entries asked for since a run cleared this, and whether each was already stored.
 uses: dict[Path, bool] = {}
@@ -81,6 +83,11 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except Exception as error:
+        # NumPy, polars, safetensors and torch each have their own error for a full disk, and few say so.
+        if shutil.disk_usage(path.parent).free < _FULL_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path.parent)) from error
+        raise
     finally:
         if scratch.is_dir():
             shutil.rmtree(scratch)

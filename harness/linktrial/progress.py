@@ -1,6 +1,7 @@
 """What a running job tells its surroundings: progress bars, remarks, and learning curves."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
@@ -43,16 +44,25 @@ def shown() -> Iterator[None]:
 
 @contextmanager
 def bar(label: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
-    """A progress bar. Call what it yields with the amount just done."""
-    display = _display
-    if display is None:
-        yield lambda _: None
-        return
-    task = display.add_task(label, total=total)
+    """A progress bar. Call what it yields with the amount just done.
+
+    Once the block is left that call raises, which stops the threads that an error or Ctrl-C left behind.
+    """
+    display, running = _display, True
+    task = display.add_task(label, total=total) if display else None
+
+    def advance(amount: float) -> None:
+        if not running:
+            raise CancelledError
+        if display and task is not None:
+            display.advance(task, amount)
+
     try:
-        yield lambda amount: display.advance(task, amount)
+        yield advance
     finally:
-        display.remove_task(task)
+        running = False
+        if display and task is not None:
+            display.remove_task(task)
 
 
 def say(text: str) -> None:

@@ -113,7 +113,7 @@ def test_a_full_disk_or_ctrl_c_leaves_earlier_runs_whole(bench, monkeypatch, fau
     monkeypatch.setattr(store, "write_scores", fail)
     outcome = bench("run", "--method", "jaccard", *DEMO)
     assert outcome.status == status
-    assert "Traceback" not in outcome.err
+    assert outcome.err.count("\n") == 1
     assert {file: file.read_bytes() for file in Path("runs").rglob("*.*")} == before
 
 

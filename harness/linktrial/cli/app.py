@@ -10,6 +10,8 @@ import typer
 from linktrial.cli import commands
 from linktrial.errors import InputError, MethodError
 
+_INTERRUPTED = 130  # typer turns Ctrl-C into this status
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
@@ -44,6 +46,10 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
     except MemoryError:
         _fail("Out of memory.", 1)
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            _fail("Interrupted. Finished runs are kept.", _INTERRUPTED)
+        raise
 
 
 def _fail(message: str, status: int) -> None:
