@@ -163,3 +163,12 @@ def test_repeating_a_deterministic_method_adds_no_certainty():
 def test_holm_steps_down():
     assert holm([0.04, 0.01, 0.03, 0.005], 4) == pytest.approx([0.06, 0.03, 0.06, 0.02])
     assert holm([], 0) == []
+
+
+def test_few_links_cost_some_coverage():
+    rng, truth = np.random.default_rng(7), true_values(share=0.005)
+    draws = (draw(rng, 5000, 0.005) for _ in range(600))
+    found = [evaluate(noisy(rng, common), labels) for labels, common in draws]
+    for metric in ("auc", "average_precision"):
+        covered = [one[metric].low <= truth[metric] <= one[metric].high for one in found]
+        assert 0.87 <= rate(f"{metric} with 25 links, covered", covered) <= 0.96

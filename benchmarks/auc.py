@@ -1,0 +1,68 @@
+"""AUC with its interval against scikit-learn's AUC alone, and a board of 1,000 runs. Synthetic scores.
+
+python benchmarks/auc.py
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+import linktrial
+from linktrial.boards.records import write_records
+from linktrial.metrics import Ranking, auc
+
+SIZE = 10_000_000
+
+
+def timed(work):
+    """The least processor time of two calls, and the result."""
+    times = []
+    for _ in range(2):
+        start = time.process_time()
+        result = work()
+        times.append(time.process_time() - start)
+    return min(times), result
+
+
+def against_scikit_learn(share):
+    rng = np.random.default_rng(0)
+    labels = rng.random(SIZE) < share
+    scores = rng.standard_normal(SIZE) + labels
+
+    def with_interval():
+        ranking = Ranking.of(scores, labels)
+        return auc(ranking).estimate(ranking.links, ranking.others)
+
+    theirs, expected = timed(lambda: roc_auc_score(labels, scores))
+    ours, found = timed(with_interval)
+    every, _ = timed(lambda: linktrial.evaluate(scores, labels, 0.5))
+    assert abs(found.value - expected) < 1e-9
+    print(
+        f"{SIZE:,} scores, {share:.1%} links: scikit-learn {theirs:.2f} s; with its interval {ours:.2f} s "
+        f"({theirs / ours:.1f}x); every metric with its interval {every:.2f} s ({theirs / every:.1f}x)"
+    )
+
+
+def large_board(folder):
+    """The whole command, in every format, on one board whose every run is its own row."""
+    made = [linktrial.run("random", "demo", seed=seed, runs=folder / "made").record for seed in range(10)]
+    copies = (made[k % 10].model_copy(update={"run_id": f"run-{k}", "method": f"m{k}"}) for k in range(1000))
+    write_records(copies, folder / "runs")
+    command = [Path(sys.executable).with_name("bench"), "leaderboard", "--out", "boards"]
+    start, before = time.perf_counter(), sum(os.times()[2:4])
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    wall, processor = time.perf_counter() - start, sum(os.times()[2:4]) - before
+    print(f"A board of 1,000 runs: {wall:.1f} s, {processor:.1f} s of processor time")
+
+
+if __name__ == "__main__":
+    for share in (0.004, 0.5):
+        against_scikit_learn(share)
+    with tempfile.TemporaryDirectory() as scratch:
+        large_board(Path(scratch))
