@@ -12,7 +12,7 @@ from linktrial import MONTH, Embedding, Graph, InputError
 from linktrial_methods.embedding_transformer import EmbeddingTransformer, learning
 from linktrial_methods.embedding_transformer.sequences import Timeline, aligned
 
-SMALL = EmbeddingTransformer.presets["check"] | {"pretraining": 1000, "finetuning": 3000}
+SMALL = EmbeddingTransformer.presets["check"] | {"pretraining": 1000, "finetuning": 3000, "windows": 3}
 BRIEF = {"pretraining": 128, "finetuning": 128, "head_epochs": 1, "windows": 1}
 
 

@@ -10,28 +10,39 @@ from linktrial import FeatureSettings, Graph, Method, Pairs, Scores, Training, s
 from linktrial_methods.embedding_transformer.sequences import Timeline
 from linktrial_methods.nets.nodes import busier_first
 
+_PAPER = {
+    "joint": True,
+    "horizon": 1,
+    "windows": 1,
+    "snapshots": 23,
+    "activity": False,
+    "cosines": 0,
+    "hidden": (128, 2),
+    "vector_dropout": 0.0,
+    "weight_decay": 0.0,
+    "pretraining": 200_000,
+    "finetuning": 200_000,
+}
+_SMALL = {
+    "snapshots": 6,
+    "width": 32,
+    "feedforward": 128,
+    "heads": 4,
+    "rate": 2e-3,
+    "pretraining": 30_000,
+    "finetuning": 60_000,
+}
+
 
 class EmbeddingTransformer(Method):
     """A transformer on each node's node2vec vectors over the last years."""
 
     name = "embedding-transformer"
     requires = ("times",)
-    threshold_pairs = 10_000  # with `joint`, every pair costs a pass through the transformer
     presets = {
-        "paper": {
-            "joint": True,
-            "horizon": 1,
-            "windows": 1,
-            "snapshots": 23,
-            "activity": False,
-            "cosines": 0,
-            "hidden": (128, 2),
-            "vector_dropout": 0.0,
-            "weight_decay": 0.0,
-            "pretraining": 200_000,
-            "finetuning": 200_000,
-        },
-        "check": {"layers": 1, "width": 32, "feedforward": 64, "dimensions": 16, "rate": 3e-3},
+        "paper": _PAPER,
+        "paper-small": _PAPER | _SMALL,
+        "check": {"layers": 1, "width": 32, "feedforward": 64, "dimensions": 16, "windows": 1, "rate": 3e-3},
     }
 
     class Config(FeatureSettings):
@@ -57,7 +68,7 @@ class EmbeddingTransformer(Method):
         vector_dropout: float = setting(
             0.7, "Share of node2vec values dropped.", low=0.0, high=0.9, ge=0, lt=1
         )
-        rate: float = setting(1e-3, "Peak learning rate.", low=1e-4, high=3e-3, log=True, gt=0)
+        rate: float = setting(3e-4, "Peak learning rate.", low=5e-5, high=3e-3, log=True, gt=0)
         weight_decay: float = setting(0.1, "AdamW's weight decay.", low=1e-2, high=3.0, log=True, ge=0)
         batch_size: int = setting(64, "Pairs in a step.", ge=1)
 
@@ -76,6 +87,8 @@ class EmbeddingTransformer(Method):
         from linktrial_methods.embedding_transformer.learning import Window, fit_network
 
         config = self.config
+        if config.joint:  # every pair costs a pass through the transformer
+            self.threshold_pairs = 10_000
         groups = training.examples(
             windows=config.windows, horizon=config.horizon, positives=config.positives, seed=self.seed
         )

@@ -1,6 +1,7 @@
 """Pretraining, fine-tuning, and a last stage for the classifier alone."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 from linktrial import Array, Labels, Matrix, Pairs, chunks, neural, ratio
 from linktrial_methods.embedding_transformer.network import Network, PerNode, build
 from linktrial_methods.embedding_transformer.sequences import Sequences
+from linktrial_methods.nets import batch_size
 
 _HEAD_BATCH, _HEAD_RATE = 512, 3e-3
 
@@ -53,7 +55,7 @@ def fit_network(
         )
 
     if config.pretraining:
-        stage("pretraining", config.pretraining, lambda *batch: _reconstruction_loss(*batch, config.masked))
+        stage("pretraining", config.pretraining, partial(_reconstruction_loss, masked=config.masked))
     stage("fine-tuning", config.finetuning, _joint_loss if config.joint else _per_node_loss)
     if isinstance(network, PerNode) and config.head_epochs:
         _fit_head(network, latest, config, seed)
@@ -92,5 +94,6 @@ def _fit_head(network: PerNode, window: Window, config: Any, seed: int) -> None:
         logits = network(network.tensor(states[window.pairs[rows]]), window.features[rows])
         return binary_cross_entropy_with_logits(logits, network.tensor(window.labels[rows]))
 
-    schedule = neural.Schedule(config.head_epochs, _HEAD_BATCH, _HEAD_RATE, config.weight_decay)
+    size = batch_size(_HEAD_BATCH, len(window.pairs))
+    schedule = neural.Schedule(config.head_epochs, size, _HEAD_RATE, config.weight_decay)
     neural.train(network.head, loss, len(window.pairs), schedule, seed=seed, label="classifier")

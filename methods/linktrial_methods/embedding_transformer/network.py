@@ -46,7 +46,7 @@ class Joint(Network):
 
     def __init__(self, config: Any, token: int, features: int) -> None:
         super().__init__(config, token, features, config.width)
-        for layer in self.head[:-1:3]:  # so that the two units of the paper's narrow layer start alive
+        for layer in [*self.head][:-1:3]:  # so that the two units of the paper's narrow layer start alive
             nn.init.ones_(layer.bias)
 
     def inputs(self, sequences: Sequences, pairs: Pairs) -> Iterator[Tensor]:

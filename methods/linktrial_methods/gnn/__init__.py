@@ -20,7 +20,7 @@ class Gnn(FeatureMethod):
     name = "gnn"
 
     class Config(FeatureMethod.Config):
-        windows: int = setting(3, "Past windows to learn from.", low=1, high=5, ge=1, le=100)
+        windows: int = setting(2, "Past windows to learn from.", low=1, high=5, ge=1, le=100)
         layers: int = setting(2, "Rounds of message passing.", low=1, high=3, ge=0, le=10)
         neighbors: int = setting(10, "Most neighbours that a node hears from.", ge=1, le=10_000)
         width: int = setting(32, "Length of a node's state.", choices=[16, 32, 64], ge=1, le=4096)
@@ -29,7 +29,7 @@ class Gnn(FeatureMethod):
         rate: float = setting(5e-3, "Peak learning rate.", low=5e-4, high=2e-2, log=True, gt=0)
         weight_decay: float = setting(1.0, "AdamW's weight decay.", low=1e-2, high=10.0, log=True, ge=0)
         batch_size: int = setting(1024, "Pairs in a step; fewer if there are under 100 batches.", ge=1)
-        epochs: int = setting(2, "Passes over the examples.", low=1, high=6, ge=1)
+        epochs: int = setting(4, "Passes over the examples.", low=1, high=8, ge=1)
 
     def declare(self, graph: Graph) -> tuple[str, ...]:
         return PATH_FEATURES + (TEXT_FEATURES if "texts" in graph.has else ())

@@ -49,8 +49,9 @@ def _states(graph: Graph) -> Matrix:
 
 
 def _topics(view: View, count: int) -> Matrix:
+    """The texts' leading LSA components, centred, with values of about 1."""
     from linktrial_methods.boosted.spaces import _topics as topics
 
-    vectors = topics(view)[:, 1 : count + 1]
+    vectors = topics(view)[:, :count]
     vectors = vectors - vectors.mean(axis=0)
-    return (vectors / (vectors.std(axis=1, keepdims=True) + 1e-6)).astype(np.float32)
+    return (vectors / (np.sqrt(np.square(vectors).mean(axis=1, keepdims=True)) + 1e-6)).astype(np.float32)

@@ -10,8 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from linktrial import Array, Labels, Matrix, View, chunks, neural
 from linktrial_methods.gnn.inputs import Inputs
 from linktrial_methods.gnn.network import Network
-
-_LEAST_BATCHES = 100  # so that a small dataset still gets enough steps
+from linktrial_methods.nets import batch_size
 
 
 class Group(NamedTuple):
@@ -27,7 +26,7 @@ def fit_network(groups: list[Group], config: Any, seed: int, device: str) -> Net
         network = Network(config, inputs[0].states.shape[1], inputs[0].topics.shape[1], features.shape[1])
     network.scale.fit(torch.from_numpy(features[:20_000]))
     network.to(neural.pick_device(device))
-    size = min(config.batch_size, max(16, sum(len(group.labels) for group in groups) // _LEAST_BATCHES))
+    size = batch_size(config.batch_size, sum(len(group.labels) for group in groups))
     batches = [(k, rows) for k, group in enumerate(groups) for rows in chunks(len(group.labels), size)]
 
     def loss(chosen: Array) -> Tensor:
