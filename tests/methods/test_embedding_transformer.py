@@ -141,7 +141,7 @@ def test_a_killed_fit_goes_on_without_pretraining_again(problem, tmp_path, monke
         patch.setattr(learning, "_per_node_loss", kill)
         with pytest.raises(KeyboardInterrupt):
             fitted(problem, workspace=tmp_path, **BRIEF)
-    monkeypatch.setattr(learning, "_reconstruction_loss", None)
+    monkeypatch.setattr(learning, "_reconstruction_loss", lambda *_, **__: pytest.fail("pretrained again"))
     np.testing.assert_array_equal(
         fitted(problem, workspace=tmp_path, **BRIEF).score(problem.graph, pairs), expected
     )
