@@ -35,7 +35,7 @@ def follow(page, bench):
 
 def test_adding_a_method(bench):
     results = follow("adding-a-method.md", bench)
-    for method in ("./degree_sum.py", "recent", "my-method"):
+    for method in ("./degree_sum.py", "recent", "my-method", "overlap"):
         assert results[f"run --method {method}"]["metrics"]["auc"] > 0.7
     assert results["run --method my-method"]["config"]["extra_features"] == ["recent-activity"]
     assert results["check --method my-method"]["passed"]

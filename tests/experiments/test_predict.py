@@ -168,7 +168,7 @@ def test_a_search_scores_allowed_pairs_once_within_its_budget(
 
     search = Search(graph, score, pool, kinds if bipartite else None, node=0 if one_node else None)
     found = search.best(5, budget)
-    assert found.possible == len(allowed)
+    assert search.possible == len(allowed)
     assert found.scored == len(asked) == len(set(asked)) <= budget
     assert set(asked) == allowed if len(allowed) <= budget else set(asked) < allowed
     assert list(map(tuple, found.pairs.tolist())) == sorted(asked, key=lambda pair: -worth[pair])[:5]

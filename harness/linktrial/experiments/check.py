@@ -19,7 +19,7 @@ from linktrial.data.labelled import LabelledPairs
 from linktrial.data.sampler import Sampler
 from linktrial.data.task import Problem, Rows, Task
 from linktrial.errors import InputError, MethodError
-from linktrial.experiments.scoring import score_pairs
+from linktrial.experiments.scoring import score_pairs, shown_chunks
 from linktrial.experiments.spec import Spec
 from linktrial.graph.graph import Graph
 from linktrial.graph.keys import key_pairs
@@ -118,7 +118,7 @@ class _Suite:
         self.method.fit(self.task.problem().training)
 
     def _shape(self) -> None:
-        shape = np.shape(self.method.score(self.graph, self.pairs))
+        shape = np.shape(self.method.score(self.graph, next(shown_chunks(self.graph, self.pairs))))
         if shape != (len(self.pairs),):
             raise MethodError(f"{len(self.pairs)} pairs got scores of shape {shape}.")
 

@@ -90,8 +90,6 @@ def _search(
     # A model knows only the kind of pair that it was trained on.
     sampler: Sampler = getattr(task, "sampler", Sampler())
     is_target: Labels | None = getattr(sampler, "is_target", None)
-    # `threshold_pairs` is how a method says that it is slow.
-    budget = max(budget or 5 * method.threshold_pairs, top)
     readers = (method, *(column.feature for column in method.columns(graph)))
     reads_texts = any("texts" in reader.requires for reader in readers)
 
@@ -107,17 +105,24 @@ def _search(
             return _both_ways(method, graph, pairs).max(axis=0)
         return score_pairs(method, graph, oriented(pairs))
 
-    found = Search(graph, score, sampler.pool(graph), is_target, reads_texts, node).best(top, budget)
-    if found.scored == found.possible:
-        progress.say(f"Scored all {found.possible:,} unlinked pairs.")
+    search = Search(graph, score, sampler.pool(graph), is_target, reads_texts, node)
+    found = search.best(top, max(budget or _default_budget(method, top, search.possible), top))
+    if found.scored == search.possible:
+        progress.say(f"Scored all {search.possible:,} unlinked pairs.")
     else:
         progress.say(
-            f"Scored {found.scored:,} of {found.possible:,} unlinked pairs, so the list may miss some. "
+            f"Scored {found.scored:,} of {search.possible:,} unlinked pairs, so the list may miss some. "
             "A larger --budget searches further."
         )
     if either_way:
         return _swapped(found.pairs, _both_ways(method, graph, found.pairs).argmax(axis=0) == 1), found.scores
     return oriented(found.pairs), found.scores
+
+
+def _default_budget(method: Method, top: int, possible: int) -> int:
+    """A slow method has lowered its `threshold_pairs`. An exact answer is worth a longer wait."""
+    usual = max(method.threshold_pairs, 20 * top)
+    return min(possible if possible <= 10 * usual else usual, MOST_PAIRS)
 
 
 def _swapped(pairs: Pairs, which: Labels) -> Pairs:
