@@ -60,7 +60,7 @@ def test_snapshots_follow_the_calendar_and_exclude_their_last_day():
     graph = Graph(5, [(0, k) for k in range(1, 5)], days, now=day_number(date(2013, 12, 31)))
     assert [len(graph.snapshot(lag).edges) for lag in range(3)] == [4, 1, 0]
     assert len(graph.snapshot(1, MONTH).edges) == 3
-    assert graph.snapshot(1, YEAR).edges.base is None
+    assert graph.before(YEAR.shift(graph.now, -1)).fingerprint == graph.snapshot(1).fingerprint
 
 
 def test_a_graph_is_read_only_and_checks_its_input():

@@ -49,7 +49,7 @@ class Forecast(Task):
         self.now, self.horizon, self._size = now, horizon, size
         self._whole = Graph(self.n_nodes, self._renumbered(edges, "An edge"), times, self.texts, step=step)
         self._whole.now = max(self._whole.now, now)
-        self._visible = self._whole if self._whole.now == now else self._whole.between(-np.inf, now)
+        self._visible = self._whole if self._whole.now == now else self._whole.before(now)
         self._test = None
         if test is not None:
             if not len(test):
@@ -63,7 +63,7 @@ class Forecast(Task):
 
     def _problem(self, split: Split) -> Problem:
         if split == "valid":
-            graph = self._visible.snapshot(self.horizon)
+            graph = self._visible.before(self._visible.step.shift(self.now, -self.horizon))
             rows = self._draw(split, graph, self.now)
         else:
             graph = self._visible

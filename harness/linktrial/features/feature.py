@@ -29,7 +29,7 @@ class FeatureSettings(Settings):
     q: float = setting(Node2vec.q, "Node2vec: in-out parameter.", ge=1e-3, le=1e3)
     walk_length: int = setting(Node2vec.walk_length, "Node2vec: nodes in a walk.", ge=2, le=1000)
     walks: int = setting(Node2vec.walks, "Node2vec: walks from each node.", ge=1, le=1000)
-    passes: int = setting(Node2vec.passes, "Node2vec: passes over the walks.", ge=1, le=1000)
+    passes: int = setting(Node2vec.passes, "Node2vec: passes, each over new walks.", ge=1, le=1000)
 
     def node2vec(self) -> Node2vec:
         return Node2vec(**{name: value for name, value in self if name in Node2vec.__dataclass_fields__})

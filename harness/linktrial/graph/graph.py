@@ -91,21 +91,21 @@ class Graph(Memo):
 
     def between(self, start: float, end: float, step: Span | None = None) -> "Graph":
         """The graph of the events from `start` to just before `end`."""
+        end, step = min(end, self.now), step or self.step
+        return self.memo(("between", start, end, step), lambda: self._cut(start, end, step))
+
+    def before(self, end: float) -> "Graph":
+        """The graph at an earlier time as a copy, from which no reference leads to the later events."""
+        part = self._cut(-np.inf, min(end, self.now), self.step)
+        part.edges, part.times = frozen(part.edges.copy()), frozen(part._require_times().copy())
+        return part
+
+    def _cut(self, start: float, end: float, step: Span) -> "Graph":
         times = self._require_times()
-        end = min(end, self.now)
-
-        def cut() -> "Graph":
-            rows = slice(*np.searchsorted(times, [start, end]))
-            part = Graph(self.n_nodes, [], texts=self.texts, step=step or self.step, directed=self.directed)
-            # Copies, since a view would lead back to the later events.
-            part.edges, part.times, part.now = (
-                frozen(self.edges[rows].copy()),
-                frozen(times[rows].copy()),
-                end,
-            )
-            return part
-
-        return self.memo(("between", start, end, step or self.step), cut)
+        rows = slice(*np.searchsorted(times, [start, end]))
+        part = Graph(self.n_nodes, [], texts=self.texts, step=step, directed=self.directed)
+        part.edges, part.times, part.now = self.edges[rows], times[rows], end
+        return part
 
     def age(self) -> NDArray[np.float64]:
         """How many steps ago each event took place."""

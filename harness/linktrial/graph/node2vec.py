@@ -17,8 +17,9 @@ from linktrial.graph.walks import random_walks
 
 _BLOCK = 5  # nodes of a walk that are trained together
 _NEGATIVES = 5  # for each node in a context, as in word2vec
+_SHARED = 8  # the nodes that stand in for all of a block's negatives
 _WALKS_AT_ONCE = 20_000
-_MOST_LOAD = np.float32(10)
+_MOST_LOAD = np.float32(6.25)
 
 
 def learn(
@@ -38,8 +39,12 @@ def learn(
         return Embedding(rows, vectors)
 
     adjacency = graph.adjacency(settings.repeats)
-    starts = np.concatenate([rng.permutation(active) for _ in range(settings.walks)])
-    walks = rows[random_walks(adjacency, starts, settings.walk_length, settings.p, settings.q, rng)]
+
+    def draw_walks() -> Array:
+        starts = np.concatenate([rng.permutation(active) for _ in range(settings.walks)])
+        return rows[random_walks(adjacency, starts, settings.walk_length, settings.p, settings.q, rng)]
+
+    walks = draw_walks()
     noise = np.cumsum(np.bincount(walks.ravel()) ** 0.75)
     table = np.searchsorted(noise, np.linspace(0, noise[-1], 16 * len(active), endpoint=False)).astype(
         np.int32
@@ -49,9 +54,11 @@ def learn(
     blocks = -(-settings.walk_length // _BLOCK)
     done, total = 0, settings.passes * len(walks)
     for _ in range(settings.passes):
+        # Walks are cheap, and new ones teach more than the same ones again.
+        walks = draw_walks() if done else walks
         for part in chunks(len(walks), _WALKS_AT_ONCE):
             size = part.stop - part.start
-            negatives = table[rng.integers(len(table), size=(size, blocks, _NEGATIVES))]
+            negatives = table[rng.integers(len(table), size=(size, blocks, _SHARED))]
             rates = settings.rate * (1 - np.arange(done, done + size) / total)
             _train(vectors, contexts, walks[part], negatives, rates.astype(np.float32), settings.window)
             done += size
@@ -80,7 +87,7 @@ def _train(
             # A block's steps add up, and would overshoot where a walk keeps returning to a hub.
             rate = rates[k] / max(np.float32(1), rates[k] * load / _MOST_LOAD)
             low, high = max(0, first - window), min(length, first + size + window)
-            for j in range(low, high + _NEGATIVES):
+            for j in range(low, high + _SHARED):
                 # The walk's own nodes as contexts, then the negatives.
                 target = walks[k, j] if j < high else negatives[k, first // _BLOCK, j - high]
                 row, label = (j, np.float32(1)) if j < high else (length, np.float32(0))
@@ -122,14 +129,14 @@ def _train(
 def _pulls(length: int, window: int) -> Array:
     """Row j: how often word2vec's randomly shrunk window pairs position j with each other position.
 
-    The last row is each position's total, the weight of a negative. Columns past the walk's end are 0.
+    The last row is the weight of a shared negative for each position. Columns past the walk's end are 0.
     """
     pulls = np.zeros((length + 1, length + _BLOCK), np.float32)
     for j in range(length):
         for i in range(max(0, j - window), min(length, j + window + 1)):
             if i != j:
                 pulls[j, i] = (window + 1 - abs(i - j)) / window
-                pulls[length, i] += pulls[j, i]
+                pulls[length, i] += pulls[j, i] * _NEGATIVES / _SHARED
     return pulls
 
 
