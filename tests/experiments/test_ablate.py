@@ -75,6 +75,12 @@ def test_a_failed_refit_is_reported_and_costs_only_its_row(bench):
     assert "The refit 'fault=raise' failed. ZeroDivisionError" in done.err
 
 
+def test_a_frame_can_be_the_dataset():
+    ends = (np.random.default_rng(0).random((2, 2000)) ** 3 * 200).astype(int)
+    found = linktrial.ablate("planted.py", pl.DataFrame({"source": ends[0], "target": ends[1]}), by="group")
+    assert [row.removed for row in found.rows if row.verdict == "worse"] == ["signal"]
+
+
 def test_the_interval_covers_the_truth_over_pairs_and_seeds():
     """Both sides have the same expected AUC, but each fit is better or worse by chance."""
     rng, labels = np.random.default_rng(0), np.arange(2000) < 400

@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from linktrial import cache, progress
-from linktrial.data.dataset import Dataset
 from linktrial.data.task import Split
 from linktrial.errors import InputError, unknown
 from linktrial.experiments.ablate import report
 from linktrial.experiments.ablate.effect import Effect, measure
 from linktrial.experiments.ablate.variants import PARTS, Variant, by_part, by_setting
+from linktrial.experiments.api import spec_of
 from linktrial.experiments.judging import judging_metric
 from linktrial.experiments.runner import prepare
-from linktrial.experiments.spec import Spec
 from linktrial.experiments.store import Run, slug
 from linktrial.experiments.workers import Job, Workers, start_workers
 from linktrial.method import Method
@@ -39,7 +38,7 @@ class Ablation:
 
 def ablate(
     method: str | type[Method],
-    dataset: str | type[Dataset],
+    dataset: Any,
     data: str | Path | None = None,
     *,
     by: str | None = None,
@@ -65,8 +64,8 @@ def ablate(
     """
     by = by or ("setting" if vary else "feature")
     _check_request(by, bool(vary), only or bool(parts), seeds)
-    given = {"options": options, "preset": preset, "settings": settings, "seed": seed, "device": device}
-    spec = Spec.of(method, dataset, data=data, split=split, **given)
+    given = {"preset": preset, "settings": settings, "seed": seed, "device": device}
+    spec = spec_of(method, dataset, data, runs, options, split=split, **given)
     spec.config()  # a mistyped setting should not wait for the data
     task = spec.load_task()
     metric, problem = judging_metric(spec, task, metric), task.problem(split)

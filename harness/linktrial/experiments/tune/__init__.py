@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 from optuna.trial import TrialState
 
 from linktrial import cache, progress
-from linktrial.data.dataset import Dataset
 from linktrial.errors import InputError
+from linktrial.experiments.api import spec_of
 from linktrial.experiments.judging import judging_metric
 from linktrial.experiments.runner import prepare
 from linktrial.experiments.spec import Spec
@@ -57,7 +57,7 @@ class Study:
 
 def tune(
     method: str | type[Method],
-    dataset: str | type[Dataset],
+    dataset: Any,
     data: str | Path | None = None,
     *,
     options: dict[str, Any] | None = None,
@@ -84,8 +84,8 @@ def tune(
         raise InputError(f"--trials must be at least 1, not {trials}.")
     if timeout is not None and not 0 < timeout < math.inf:
         raise InputError(f"--timeout must be a positive number of seconds, not {timeout}.")
-    given = {"options": options, "preset": preset, "settings": settings, "seed": seed, "device": device}
-    spec = Spec.of(method, dataset, data=data, split="valid", **given)
+    given = {"preset": preset, "settings": settings, "seed": seed, "device": device}
+    spec = spec_of(method, dataset, data, runs, options, split="valid", **given)
     space, task = Space(spec), spec.load_task()
     metric = judging_metric(spec, task, metric)
     start, key = prepare(spec, task)
