@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,10 +44,15 @@ def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bf16(device))
 
 
+def _own_generator() -> AbstractContextManager[None]:
+    # Left to itself, torch would start every GPU to save its state, even for a run on the CPU.
+    return torch.random.fork_rng([torch.cuda.current_device()] if torch.cuda.is_initialized() else [])
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Seed torch for a block, and leave the caller's generator as it was."""
-    with torch.random.fork_rng():
+    with _own_generator():
         torch.manual_seed(seed)
         yield
 
@@ -104,7 +109,7 @@ def train(
     if checkpoint and checkpoint.exists():
         state = _resume(checkpoint, network, optimizer)
     saved_at, finished = time.monotonic(), state["step"] == steps
-    with progress.bar(label, steps) as advance, torch.random.fork_rng():
+    with progress.bar(label, steps) as advance, _own_generator():
         advance(state["step"])
         for epoch in range(state["step"] // max(len(batches), 1), schedule.epochs):
             order = np.random.default_rng([seed, epoch]).permutation(size)
@@ -150,7 +155,7 @@ def _backward(loss: Callable[[Array], Tensor], rows: Array, piece: int | None, d
 
 def _seed_step(device: torch.device, seed: int, step: int) -> None:
     """Dropout depends on the step alone, so a resumed run equals one that was never killed."""
-    number = (seed << 32) + step
+    number = int(np.random.SeedSequence([seed, step]).generate_state(1)[0])  # the CPU keeps only 32 bits
     if device.type == "cpu":
         torch.default_generator.manual_seed(number)
     else:
