@@ -28,7 +28,7 @@ def draw(board: Board, path: Path) -> None:
             axes.annotate(f"{value:.3f}", (high, place), (4, -3), textcoords="offset points", color=colour)
         axes.set_yticks(range(len(rows)), [row.label for row in rows])
         axes.invert_yaxis()
-        axes.margins(x=0.1)
+        axes.margins(x=0.12)
         axes.set_xlabel(
             f"{metric_name(board.metric)}, 95% interval. Blue: the best, or tied with it in a paired test"
         )

@@ -11,8 +11,8 @@ from linktrial.metrics import TESTED, Estimate, metric_name
 
 LEGEND = (
     "A row is the mean over its seeds, with a 95% interval for the choice of scored pairs and of seeds. "
-    '"tied" marks rows that a paired test cannot tell from the best (5% level, Holm-corrected). '
-    'Time is for fitting and scoring; "warm" means that some of the work came from the cache.'
+    "“tied” marks rows that a paired test cannot tell from the best (5% level, Holm-corrected). "
+    "Time is for fitting and scoring; “warm” means that some of the work came from the cache."
 )
 MAIN_COLUMNS = (0, 1, 2, 3, 6, 7)  # of a board: up to the test against the best, then seeds and time
 
