@@ -90,8 +90,6 @@ def _search(
     # A model knows only the kind of pair that it was trained on.
     sampler: Sampler = getattr(task, "sampler", Sampler())
     is_target: Labels | None = getattr(sampler, "is_target", None)
-    readers = (method, *(column.feature for column in method.columns(graph)))
-    reads_texts = any("texts" in reader.requires for reader in readers)
 
     def oriented(pairs: Pairs) -> Pairs:
         if is_target is not None:
@@ -105,7 +103,7 @@ def _search(
             return _both_ways(method, graph, pairs).max(axis=0)
         return score_pairs(method, graph, oriented(pairs))
 
-    search = Search(graph, score, sampler.pool(graph), is_target, reads_texts, node)
+    search = Search(graph, score, sampler.pool(graph), is_target, _reads_texts(method, graph), node)
     found = search.best(top, max(budget or _default_budget(method, top, search.possible), top))
     if found.scored == search.possible:
         progress.say(f"Scored all {search.possible:,} unlinked pairs.")
@@ -117,6 +115,14 @@ def _search(
     if either_way:
         return _swapped(found.pairs, _both_ways(method, graph, found.pairs).argmax(axis=0) == 1), found.scores
     return oriented(found.pairs), found.scores
+
+
+def _reads_texts(method: Method, graph: Graph) -> bool:
+    return (
+        "texts" in method.requires
+        or any("texts" in column.feature.requires for column in method.columns(graph))
+        or any(_reads_texts(part, graph) for part in method.parts(graph))
+    )
 
 
 def _default_budget(method: Method, top: int, possible: int) -> int:
