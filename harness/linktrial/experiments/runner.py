@@ -78,7 +78,7 @@ def execute(
         task = task or spec.load_task()
         problem = task.problem(spec.split)
         method, key = prepare(spec, task, keep_model, tuning)
-        code = _own_code(type(method))
+        code = _own_code(type(method))  # type: ignore[arg-type]
     # Equal runs share a workspace, so they take turns.
     method.workspace = cache.folder("checkpoints", key)
     with FileLock(cache.writable(method.workspace.parent) / f"{key}.lock"):
