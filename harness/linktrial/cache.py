@@ -23,6 +23,7 @@ from linktrial.errors import InputError
 
 Arrays = Mapping[str, Array]
 
+SOURCE = "__source_digest__"  # on a plugin file's module: the file as it was when imported
 _SUM_BYTES = 8
 _FULL_BYTES = 2**20
 
@@ -63,6 +64,10 @@ def _folder_digest(folder: Path) -> str:
     return digest(*(file.read_bytes() for file in sorted(folder.rglob("*.py"))))
 
 
+def in_package(producer: Any) -> bool:
+    return bool(getattr(sys.modules.get(producer.__module__), "__package__", None))
+
+
 @functools.cache
 def code_digest(producer: Any) -> str:
     """A fingerprint of the code behind a function or class: its package or lone file, and the graph code."""
@@ -71,7 +76,11 @@ def code_digest(producer: Any) -> str:
     if not file.is_file():
         # Defined in a notebook or at a prompt: what it calls is unknown, so nothing stored can be trusted.
         return uuid.uuid4().hex
-    own = _folder_digest(file.parent) if getattr(module, "__package__", "") else file.read_bytes()
+    own = (
+        _folder_digest(file.parent)
+        if in_package(producer)
+        else getattr(module, SOURCE, None) or file.read_bytes()
+    )
     return digest(own, inspect.unwrap(producer).__qualname__, _folder_digest(Path(__file__).parent / "graph"))
 
 

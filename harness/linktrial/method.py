@@ -1,5 +1,7 @@
 """The bases of method plugins."""
 
+import inspect
+import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,6 +37,18 @@ class Method(Plugin):
     class Config(Settings):
         """What `--set` sets."""
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if isinstance(cls.features, str | Feature):
+            cls.features = [cls.features]
+        cls._expect("features", "a list or a dict", isinstance(cls.features, Collection))
+        try:
+            inspect.signature(cls).bind(None, seed=0, device="auto", without=())
+        except TypeError:
+            cls._expect(
+                "__init__", "left out, or pass (*args, **kwargs) on; settings belong in Config", False
+            )
+
     def __init__(
         self,
         config: Settings | None = None,
@@ -69,7 +83,9 @@ class Method(Plugin):
         columns = {}
         for feature, lags in wanted:
             for lag in range(lags) if isinstance(lags, int) else lags:
-                column = Column(find(feature), lag if "times" in graph.has else 0)
+                column = Column(
+                    find(feature, sys.modules.get(self.__module__)), lag if "times" in graph.has else 0
+                )
                 columns[column.name] = column
         return [column for name, column in columns.items() if name not in self.without]
 
@@ -140,6 +156,8 @@ class FeatureMethod(Method):
         )
 
     def fit(self, training: "Training") -> None:
+        if not self.columns(training.graph):
+            raise InputError(f"The method '{self.name}' has no features.")
         self.model = self.estimator()
         if hasattr(self.model, "get_params"):
             unseeded = [

@@ -4,14 +4,15 @@ import functools
 import importlib.util
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from linktrial.cache import digest
+from linktrial.cache import SOURCE, digest
 from linktrial.errors import InputError, unknown
+from linktrial.settings import Settings
 
 if TYPE_CHECKING:
     from linktrial.data.dataset import Dataset
@@ -26,6 +27,29 @@ class Plugin:
 
     kind: str
     name = ""
+
+    def __init_subclass__(cls) -> None:
+        # Never inherited, or a subclass's results would be recorded as its parent's.
+        cls.name = vars(cls).get("name", "")
+        cls._expect("name", "a string", isinstance(cls.name, str))
+        for attribute in ("requires", "provides", "may_provide"):
+            given = getattr(cls, attribute, ())
+            given = (given,) if isinstance(given, str) else given
+            known = isinstance(given, Collection) and all(one in ("times", "texts") for one in given)
+            cls._expect(attribute, 'a list of "times" and "texts"', known)
+            if attribute in vars(cls):
+                setattr(cls, attribute, given)
+        for attribute in {"Config", "Options"} & set(vars(cls)):
+            base = getattr(super(cls, cls), attribute, None)
+            if base is not None:
+                parent = base.__qualname__ if base.model_fields else "Settings"
+                extends = issubclass(getattr(cls, attribute), base if base.model_fields else Settings)
+                cls._expect(attribute, f"a subclass of {parent}", extends)
+
+    @classmethod
+    def _expect(cls, attribute: str, what: str, holds: bool) -> None:
+        if not holds:
+            raise InputError(f"{cls.__name__}.{attribute} must be {what}.")
 
     @classmethod
     def summary(cls) -> str:
@@ -48,6 +72,7 @@ def import_file(path: Path) -> ModuleType:
         assert spec is not None
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         module.__file__ = str(path.resolve())
+        vars(module)[SOURCE] = digest(source)
         try:
             # Compiled afresh: cached bytecode misses an edit made within the same second.
             exec(compile(source, module.__file__, "exec"), vars(module))
@@ -73,8 +98,8 @@ class Registry(Generic[T]):
         if isinstance(plugin, str):
             return plugin
         name = getattr(plugin, "name", "")
-        if not name or getattr(plugin, "kind", None) != self.kind:
-            raise InputError(f"{plugin!r} is not a {self.kind} with a `name`.")
+        if not name or getattr(plugin, "kind", None) != self.kind or isinstance(plugin, Plugin):
+            raise InputError(f"{plugin!r} is not a {self.kind} class with a `name`.")
         point = _entry_points(f"linktrial.{self.kind}s").get(name)
         if point and point.module == plugin.__module__:
             return name
@@ -82,15 +107,18 @@ class Registry(Generic[T]):
         self._given[reference] = plugin
         return reference
 
-    def get(self, reference: str) -> T:
-        """The plugin for a name, `FILE.py` or `FILE.py:NAME`."""
+    def get(self, reference: str, near: ModuleType | None = None) -> T:
+        """The plugin for a name, `FILE.py` or `FILE.py:NAME`. One in the module `near` comes first."""
+        if near is not None and reference in (found := self._in_module(near)):
+            return found[reference]
         if reference in self._given:
             return self._given[reference]
         if file := re.fullmatch(r"(.*\.py)(?::(.*))?", reference):
             return self._from_file(Path(file[1]).expanduser(), file[2] or "")
-        points = _entry_points(f"linktrial.{self.kind}s")
-        if reference in points and reference in (found := self._load(points[reference])):
-            return found[reference]
+        if point := _entry_points(f"linktrial.{self.kind}s").get(reference):
+            self._refuse_namesakes(reference)
+            if reference in (found := self._load(point)):
+                return found[reference]
         if reference.startswith("python:"):
             raise InputError(
                 f"The {self.kind} '{reference}' was a class in another Python process. Put it in a file."
@@ -118,8 +146,28 @@ class Registry(Generic[T]):
     def _sources(self) -> Iterator[tuple[str, Callable[[], dict[str, T]]]]:
         for name, point in _entry_points(f"linktrial.{self.kind}s").items():
             yield name, functools.partial(self._load, point)
-        for path in sorted(Path(self.folder).glob("[!_.]*.py")):
+        for path in self._files():
             yield str(path), functools.partial(self._in_file, path)
+
+    def _files(self, mentioning: str = "") -> list[Path]:
+        """The folder's plugins. Its other scripts, which may download or delete things, are never run."""
+        files = (path for path in sorted(Path(self.folder).glob("[!_.]*.py")) if path.is_file())
+        return [
+            path
+            for path in files
+            if b"linktrial" in (text := path.read_bytes()) and mentioning.encode() in text
+        ]
+
+    def _refuse_namesakes(self, name: str) -> None:
+        for path in self._files(name):
+            try:
+                found = self._in_file(path)
+            except InputError:
+                continue
+            if name in found:
+                raise InputError(
+                    f"{path}: an installed {self.kind} is already named '{name}'. Rename this one."
+                )
 
     def _load(self, point: EntryPoint) -> dict[str, T]:
         try:

@@ -33,6 +33,8 @@ def setting(
     **limits: Any,
 ) -> Any:
     """A setting with its search range. `limits` (pydantic's `ge`, `lt`, ...) bound what users may set."""
+    if (low is None) != (high is None):
+        raise InputError("A setting's search range needs both `low` and `high`.")
     field = Field(default, description=doc, **limits)
     if low is not None or choices is not None:
         field.metadata.append(Search(low, high, log, choices))

@@ -10,7 +10,7 @@ PAIRS = np.array([[0, 1], [1, 2]], np.int32)
 def test_a_column_is_computed_again_only_when_what_it_sees_changes(empty_cache):
     calls = []
 
-    @feature("counted")
+    @feature("counted", cached=True)
     def counted(view):
         calls.append(view)
         return view.graph.degree()[view.pairs].sum(axis=1)

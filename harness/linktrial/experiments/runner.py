@@ -205,9 +205,8 @@ def _threshold(method: Method, problem: Problem, scores: Scores) -> float:
 
 def _save_model(method: Method, folder: Path) -> bool:
     """A model that cannot be stored must not cost the user the result."""
-    folder.mkdir()
     try:
-        method.save(folder)
+        store.save_model(method, folder)
     except UnsavableError as error:
         shutil.rmtree(folder)
         method.notes.append(f"The model was not saved: {error}.")

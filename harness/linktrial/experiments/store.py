@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 RECORD, SCORES, SUBMISSION, MODEL = "record.json", "scores.parquet", "submission.parquet", "model"
+_PLUGIN = "plugin.digest"
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,24 @@ class Run:
         return chdir(self.record.folder if Path(self.record.folder).is_dir() else ".")
 
 
+def save_model(method: Method, folder: Path) -> None:
+    folder.mkdir()
+    method.save(folder)
+    if source := _plugin_source(method):
+        (folder / _PLUGIN).write_text(source)
+
+
+def _plugin_source(method: Method) -> str | None:
+    return getattr(sys.modules.get(method.__module__), cache.SOURCE, None)
+
+
 def _load(method: Method, folder: Path) -> None:
+    signed, source = folder / _PLUGIN, _plugin_source(method)
+    if source and signed.exists() and signed.read_text() != source:
+        raise InputError(
+            f"The file of the method '{method.name}' has changed since {folder.parent.name}, so the saved "
+            "model may no longer fit it. Restore the file, or run the method again."
+        )
     try:
         method.load(folder)
     except InputError:

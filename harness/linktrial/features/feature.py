@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
+from linktrial import cache
 from linktrial.arrays import Pairs, Scores
 from linktrial.graph.embedding import Node2vec
 from linktrial.graph.graph import Graph
@@ -30,6 +32,11 @@ class FeatureSettings(Settings):
     walk_length: int = setting(Node2vec.walk_length, "Node2vec: nodes in a walk.", ge=2, le=1000)
     walks: int = setting(Node2vec.walks, "Node2vec: walks from each node.", ge=1, le=1000)
     passes: int = setting(Node2vec.passes, "Node2vec: passes, each over new walks.", ge=1, le=1000)
+
+    def text_model_key(self) -> object:
+        """The model's name; for a local folder, which files it holds and when they were written."""
+        files = sorted(Path(self.text_model).expanduser().glob("*"))
+        return [(file.resolve(), file.stat().st_mtime_ns) for file in files] or self.text_model
 
     def node2vec(self) -> Node2vec:
         return Node2vec(**{name: value for name, value in self if name in Node2vec.__dataclass_fields__})
@@ -86,16 +93,31 @@ def feature(
     group: str = "custom",
     requires: Iterable[str] = (),
     seeded: bool = False,
-    cached: bool = True,
+    cached: bool | None = None,
     prepare: Callable[[Sequence[View]], Any] | None = None,
 ) -> Callable[[Compute], Feature]:
     """Turn a function of a `View` into a feature. Its value for a pair must not depend on the other pairs.
 
     `requires` names "times" or "texts". Only a `seeded` feature sees the run's seed; the others are shared
-    between seeds. Turn `cached` off where a column is quicker to compute than to read. `prepare` is first
-    given every view that is not in the cache, to work on them together.
+    between seeds. `prepare` is first given every view that is not in the cache, to work on them together.
+
+    Columns are cached by default only for a feature in a package. One in a lone file or a script may read
+    variables, modules or files that no key can follow; if it does not, pass `cached=True`.
     """
-    return lambda compute: Feature(compute, name, group, frozenset(requires), seeded, cached, prepare)
+
+    def make(compute: Compute) -> Feature:
+        stored = cache.in_package(compute) if cached is None else cached
+        return Feature(
+            compute,
+            name,
+            group,
+            frozenset([requires] if isinstance(requires, str) else requires),
+            seeded,
+            stored,
+            prepare,
+        )
+
+    return make
 
 
 class Column(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from types import ModuleType
 
 import numpy as np
 
@@ -16,8 +17,8 @@ _STEPS = {"year": YEAR, "month": MONTH, None: None}
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-def find(feature: "str | Feature") -> Feature:
-    return registry.features.get(feature) if isinstance(feature, str) else feature
+def find(feature: "str | Feature", near: ModuleType | None = None) -> Feature:
+    return registry.features.get(feature, near) if isinstance(feature, str) else feature
 
 
 def feature_values(
@@ -37,7 +38,9 @@ def feature_matrix(
 ) -> Matrix:
     """A row for each pair, with the columns in the order given."""
     pairs = checked_pairs(pairs, graph.n_nodes, "A pair")
-    shared_key = cache.digest(pairs, settings.model_dump(exclude={"extra_features", "step"}))
+    shared_key = cache.digest(
+        pairs, settings.model_dump(exclude={"extra_features", "step"}), settings.text_model_key()
+    )
     views: dict[tuple[int, bool], View] = {}
     jobs = []
     for position, (feature, lag) in enumerate(columns):

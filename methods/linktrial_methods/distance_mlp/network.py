@@ -8,9 +8,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from linktrial import Labels, Matrix, Scores, neural
+from linktrial_methods import nets
 from linktrial_methods.nets.scale import Scale
-
-_LEAST_BATCHES = 100  # so that a small dataset still gets enough steps
 
 
 class Network(nn.Module):
@@ -41,7 +40,7 @@ def fit_network(matrix: Matrix, labels: Labels, config: Any, seed: int, device_n
     def loss(rows: Any) -> Tensor:
         return binary_cross_entropy_with_logits(network.layers(inputs[rows])[:, 0], targets[rows])
 
-    batch_size = min(config.batch_size, max(16, size // _LEAST_BATCHES))
+    batch_size = nets.batch_size(config.batch_size, size)
     schedule = neural.Schedule(
         config.epochs, batch_size, config.rate, config.weight_decay, config.decay, config.patience
     )

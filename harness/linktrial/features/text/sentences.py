@@ -4,15 +4,16 @@ import numpy as np
 
 from linktrial import cache, progress
 from linktrial.arrays import Matrix
+from linktrial.features.feature import FeatureSettings
 from linktrial.graph.texts import Texts
 
 MAX_TOKENS = 128
 
 
-def sentence_vectors(texts: Texts, model: str, clean: bool) -> Matrix:
+def sentence_vectors(texts: Texts, settings: FeatureSettings) -> Matrix:
     """The mean of the encoder's outputs over each text's opening, at unit length; zero for an empty text."""
-    entry = cache.Entry("sentences", _encode, texts.fingerprint, model, clean)
-    return entry.get(lambda: {"vectors": _encode(texts, model, clean)})["vectors"]
+    entry = cache.Entry("sentences", _encode, texts.fingerprint, settings.text_model_key(), settings.clean)
+    return entry.get(lambda: {"vectors": _encode(texts, settings.text_model, settings.clean)})["vectors"]
 
 
 def _encode(texts: Texts, model: str, clean: bool) -> Matrix:
