@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from linktrial import InputError, Span, day_number, pair_keys
+from linktrial import InputError, Span, day_number, feature_values, pair_keys
 from linktrial_datasets.edges import EdgeList
 
 START = date(2015, 1, 1)
@@ -61,6 +61,16 @@ def test_negatives(load, time, negatives):
         assert by_degree == pytest.approx(0.5, abs=0.02)
     elif negatives == "uniform":
         assert by_degree > 0.6
+
+
+@pytest.mark.parametrize("time", ["year", "none"])
+@pytest.mark.parametrize("negatives", ["uniform", "degree", "hard"])
+def test_a_random_graph_holds_no_signal(load, time, negatives):
+    rows = np.random.default_rng(0).integers([0, 0, 2000], [600, 600, 2015], size=(9000, 3))
+    problem = load(rows, "source,target,year", time=time, negatives=negatives).problem()
+    for feature in ("resource-allocation", "common-neighbors", "jaccard", "preferential-attachment"):
+        scores = feature_values(feature, problem.graph, problem.rows.pairs)
+        assert roc_auc_score(problem.rows.labels, scores) == pytest.approx(0.5, abs=0.04), feature
 
 
 def test_a_holdout_is_hidden_in_both_directions_and_from_training(load):

@@ -27,6 +27,7 @@ from linktrial_datasets.table_options import SplitOptions
 
 Keys = NDArray[np.int64]
 _ROUNDS = 30
+_WALKS = 16
 
 
 def sampler_for(options: SplitOptions, network: Network, task: Task) -> Sampler:
@@ -116,7 +117,7 @@ class DegreeMatched(_Proposing):
 
 
 class Close(_Proposing):
-    """One end of a new link, with the end of a random two-step walk from it.
+    """One end of a new link, with any node two steps from it.
 
     Only links that close a triangle count: against these negatives, any other would stand out
     by having no common neighbour.
@@ -128,7 +129,18 @@ class Close(_Proposing):
 
     def propose(self, graph: Graph, models: Pairs, attempt: int, rng: Generator) -> Pairs:
         adjacency = graph.adjacency()
-        start = end = models[np.arange(len(models)), rng.integers(2, size=len(models))]
-        for _ in range(2):
-            end = adjacency.indices[rng.integers(adjacency.indptr[end], adjacency.indptr[end + 1])]
-        return np.column_stack([start, end])
+        indptr, indices = adjacency.indptr, adjacency.indices
+        worth = 1 / np.maximum(np.diff(indptr), 1)
+        start = models[np.arange(len(models)), rng.integers(2, size=len(models))]
+        kept, lowest = np.column_stack([start, start]), np.full(len(start), np.inf)
+        # A walk finds a pair in proportion to its resource allocation, which would then mark the
+        # negatives. To undo that, one of several walks is kept, with the inverse as its weight.
+        for _ in range(_WALKS):
+            end = start
+            for _ in range(2):
+                end = indices[rng.integers(indptr[end], indptr[end + 1])]
+            pairs = np.column_stack([start, end])
+            draw = rng.exponential(common_neighbors(adjacency, pairs, worth))
+            better = draw < lowest
+            kept[better], lowest[better] = pairs[better], draw[better]
+        return kept
