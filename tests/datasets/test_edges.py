@@ -112,8 +112,9 @@ def test_users_are_paired_only_with_items(load, negatives, time):
     [
         (str, {}, day_number(date(2020, 4, 1)), Span(months=3), 3),
         (lambda day: day.year, {}, day_number(date(2020, 1, 1)), Span(months=12), 1),
-        (lambda day: day.year - 2000, {}, 20, Span(days=1), 1),
+        (lambda day: day.year - 2000, {"time_format": "number"}, 20, Span(days=1), 1),
         (str, {"cutoff": "2019-06", "horizon": "30d"}, day_number(date(2019, 7, 1)), Span(days=30), 1),
+        (str, {"cutoff": "06.2019", "horizon": "30d"}, day_number(date(2019, 7, 1)), Span(days=30), 1),
         (str, {"cutoff": date(2019, 6, 3), "horizon": "1y"}, day_number(date(2019, 6, 4)), Span(months=3), 4),
         (lambda day: (day - START).days, {"cutoff": 1500, "horizon": 300}, 1501, Span(days=100), 3),
     ],

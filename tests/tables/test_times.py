@@ -21,6 +21,8 @@ def times(values, spelling=None, name="date"):
         "%Y-%m-%d",
         "%Y/%m/%d",
         "%Y%m%d",
+        "%d%m%Y",
+        "%m%d%Y",
         "%d/%m/%Y",
         "%m/%d/%Y",
         "%d.%m.%Y",
@@ -55,7 +57,7 @@ def test_years_months_and_plain_numbers():
     assert times([1970, 1971]).values.tolist() == [0, 365]
     assert times(["1970-01", "1970-02"]).values.tolist() == [0, 31]
     assert times([197001, 197002]).values.tolist() == [0, 31]
-    plain = times(["0", "36.5", "2000"])
+    plain = times(["0", "36.5", "2000"], name="time")
     assert (plain.values.tolist(), plain.dated) == ([0, 36.5, 2000], False)
 
 
@@ -65,6 +67,9 @@ def test_years_months_and_plain_numbers():
         (["01/01/2020", "03/02/2021"], "row 2: '03/02/2021' .* day or month first", "%d/%m/%Y"),
         (["15/01/20", "03/02/21"], "row 1: .* known spelling", "%d/%m/%y"),
         (["43845", "44230"], "spreadsheet", "excel"),
+        ([1012020, 3022021], "row 2: .* day or month first", "%d%m%Y"),
+        ([150120, 30221], "time_format", "%d%m%y"),
+        (["2020011500", "2021020300"], "date or a Unix number", "%Y%m%d%H"),
     ],
 )
 def test_a_doubt_is_a_message_that_an_option_settles(values, cause, spelling):
@@ -86,3 +91,37 @@ def test_a_doubt_is_a_message_that_an_option_settles(values, cause, spelling):
 def test_a_bad_time_names_its_row(values):
     with pytest.raises(InputError, match="row 2"):
         times(values)
+
+
+@pytest.mark.parametrize("kind", [str, int, float])
+@pytest.mark.parametrize("pattern", ["%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S"])
+def test_a_date_with_its_clock_is_no_unix_number(pattern, kind):
+    moments = [datetime(2020, month, 28, month, tzinfo=UTC) for month in range(1, 13)]
+    found = times([kind(moment.strftime(pattern)) for moment in moments], name="ts")
+    assert (found.values * 86_400).tolist() == pytest.approx([m.timestamp() for m in moments], abs=1e-4)
+
+
+def test_months_and_short_years():
+    assert times(["01.1970", "02.1970"]).values.tolist() == [0, 31]
+    for years in (["99", "00", "01"], [99, 0, 1]):
+        with pytest.raises(InputError, match="time_format=%y"):
+            times(years)
+        assert times(years, "%y").values.tolist() == times([1999, 2000, 2001]).values.tolist()
+    with pytest.raises(InputError, match="four digits"):
+        times(["04/02/19"], "%m/%d/%Y")
+
+
+@pytest.mark.parametrize(("good", "typo"), [(20190201, 20190231), (20190201, 2019021), (2001, 0)])
+def test_a_typo_does_not_turn_dates_into_numbers(good, typo):
+    with pytest.raises(InputError, match="row 21"):
+        times([*range(good, good + 20), typo])
+
+
+@pytest.mark.parametrize("name", ["time", "ts", "t", "day"])
+@pytest.mark.parametrize("values", [range(50), range(0, 90_000_000, 7919), range(19_000_000, 19_090_000, 7)])
+def test_plain_numbers_need_no_option(name, values):
+    assert times(list(values), name=name).values.tolist() == list(values)
+
+
+def test_unix_numbers_that_start_like_a_year():
+    assert times(list(range(2_020_000_000, 2_021_000_000, 3600))).meaning == "Unix time in s"

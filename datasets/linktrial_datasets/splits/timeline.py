@@ -142,9 +142,9 @@ def _cutoff(given: str, times: tables.Times) -> float:
     if not times.dated:
         whole = (times.values % 1 == 0).all()
         return math.floor(moment) + 1.0 if whole else moment + max(abs(moment), 1) * 1e-12
-    if ":" in given or read.meaning.startswith("Unix"):
+    if ":" in given or re.match(r"\s*\d{9}", given):  # a clock time, or a Unix number
         return moment + _SECOND / 10_000
-    is_month = re.fullmatch(r"\d{4}[-/]\d\d?|[^\W\d]+ \d{4}", given.strip())
+    is_month = re.fullmatch(r"\d{4}[-/]?\d\d?|\d\d?[-/.]\d{4}|[^\W\d]+ \d{4}", given.strip())
     return _end_of(moment, "Y" if read.meaning == "years" else "M" if is_month else "D")
 
 

@@ -170,7 +170,10 @@ class Table:
             return False
         # A few odd values must not hide the column: they are reported when it is read.
         odd = len(numbers) // 20
-        return parse_times(pl.Series(numbers[odd : len(numbers) - odd])).dated
+        try:
+            return parse_times(pl.Series(numbers[odd : len(numbers) - odd])).dated
+        except UnreadableTime:
+            return True  # dates in a doubtful spelling
 
     def _flat(self, column: str) -> pl.Series:
         values = self.frame[column]

@@ -26,7 +26,11 @@ _CERTAIN = [
     *(f"%Y{mark}%m{mark}%d" for mark in "-/."),
     *("%d %B %Y", "%d-%B-%Y", "%B %d, %Y", "%B %d %Y", "%a, %d %B %Y"),
 ]
-_MONTHS = ["%Y-%m", "%Y/%m", "%B %Y"]
+_MONTHS = ["%Y-%m", "%Y/%m", "%B %Y", "%m/%Y", "%m-%Y", "%m.%Y"]
+_DOTTED_MONTH = r"^(0?[1-9]|1[0-2])\.(19|20)\d\d$"
+# Dates written as one number.
+_PACKED = ["%Y%m", "%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S"]
+_DATE_NAME = "date|publi|creat|submit|year"
 _ORDERS = {
     "day first": [f"%d{mark}%m{mark}%Y" for mark in "/-."],
     "month first": [f"%m{mark}%d{mark}%Y" for mark in "/-."],
@@ -62,13 +66,17 @@ def parse_times(column: pl.Series, spelling: str | None = None) -> Times:
             _days(column.cast(pl.Datetime("us")) if column.dtype == pl.Date else column), True, "dates"
         )
     if spelling and "%" in spelling:
-        return _complete(_parse(column.cast(pl.String), [spelling], earliest=1), f"does not fit {spelling}")
+        hint = " (%Y is a year of four digits, and %y of two)" * ("%y" in spelling.lower())
+        return _complete(_parse(_padded(column, spelling), [spelling], 100), f"does not fit {spelling}{hint}")
     numbers = as_numbers(column)
     unread = ~np.isfinite(numbers)
-    if not spelling and unread.mean() > 0.5:
+    dotted = column.dtype == pl.String and column.head(200).str.contains(_DOTTED_MONTH).all()
+    if not spelling and (dotted or unread.mean() > 0.5):
         return _from_text(column.cast(pl.String))
     if unread.any():
         raise UnreadableTime(int(unread.argmax()), "is not a number like the other times")
+    if not spelling and (packed := _packed(numbers)):
+        return packed
     return _from_numbers(numbers, spelling or _unit(numbers, column.name))
 
 
@@ -87,10 +95,6 @@ def _unit(numbers: NDArray[np.float64], name: str) -> str:
     whole = bool((numbers % 1 == 0).all())
     if whole and low >= 1000 and high <= 2200 and (low >= 1600 or "year" in name.lower()):
         return "number" if name.lower() == "day" else "year"
-    if whole and low >= 1800_01_01 and high <= 2200_12_31 and not np.isnan(_packed(numbers)).any():
-        return "yyyymmdd"
-    if whole and low >= 1800_01 and high <= 2200_12 and not np.isnan(_packed(numbers * 100 + 1)).any():
-        return "yyyymm"
     for unit, per_second in _UNIX_UNITS.items():
         unix = (numbers >= _UNIX_RANGE[0] * per_second) & (numbers <= _UNIX_RANGE[1] * per_second)
         if unix.all():
@@ -100,6 +104,15 @@ def _unit(numbers: NDArray[np.float64], name: str) -> str:
             0,
             "may be a spreadsheet's date or a plain number: "
             "add --option time_format=excel or --option time_format=number",
+        )
+    # No date is written with numbers that count up from zero in this way.
+    counts_up = len(np.unique(numbers[numbers < 100])) > 3 and np.median(numbers) >= 100
+    if re.search(_DATE_NAME, name.lower()) and not counts_up:
+        odd = np.abs(numbers - np.median(numbers)).argmax()
+        raise UnreadableTime(
+            int(odd),
+            "may be a date or a plain number: name the spelling, such as "
+            "--option time_format=%y or %d%m%y, or add --option time_format=number",
         )
     return "number"
 
@@ -111,10 +124,8 @@ def _from_numbers(numbers: NDArray[np.float64], unit: str) -> Times:
         times = Times(numbers / _UNIX_UNITS[unit] / _DAY, True, f"Unix time in {unit}")
     elif unit == "excel":
         times = Times(numbers - _EXCEL_DAYS_TO_1970, True, "spreadsheet dates")
-    elif unit in ("yyyymmdd", "yyyymm"):
-        times = Times(_packed(numbers if unit == "yyyymmdd" else numbers * 100 + 1), True, "dates")
     elif unit == "year":
-        times = Times(_packed(numbers * 10_000 + 101), True, "years")
+        times = Times(_parse(_padded(pl.Series(numbers), "%Y"), ["%Y"]), True, "years")
     else:
         known = ", ".join(["year", "excel", "number", *_UNIX_UNITS])
         raise UnreadableTime(0, f"cannot be read as {unit!r}: time_format is {known} or a pattern")
@@ -124,9 +135,44 @@ def _from_numbers(numbers: NDArray[np.float64], unit: str) -> Times:
     return times
 
 
-def _packed(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Days for numbers such as 20240131."""
-    return _parse(pl.Series(numbers).cast(pl.Int64, strict=False).cast(pl.String), ["%Y%m%d"])
+def _packed(numbers: NDArray[np.float64]) -> Times | None:
+    """Numbers such as 20240131 or 31012024 as dates, if nearly all are: the rest are then typos."""
+    sample = numbers[:: max(len(numbers) // 200, 1)]
+    if (sample % 1).any() or np.median(sample) < 1800_01:
+        return None
+
+    def read(values: NDArray[np.float64], pattern: str) -> NDArray[np.float64]:
+        digits = _padded(pl.Series(values), pattern)
+        days = _read(digits, pattern, earliest=1800, latest=2200)
+        return np.where(digits.str.len_bytes().to_numpy() == _width(pattern), days, np.nan)
+
+    readings = {p: read(numbers, p) for p in _PACKED if np.isnan(read(sample, p)).mean() <= 0.1}
+    if not readings:
+        return None
+    pattern = min(readings, key=lambda p: np.isnan(readings[p]).sum())
+    times = _complete(readings[pattern], f"is not a date like the others ({pattern})")
+    for other, days in readings.items():
+        if not np.isnan(days).any() and (days != times.values).any():
+            raise UnreadableTime(
+                int((days != times.values).argmax()),
+                f"may be day or month first: add --option time_format={pattern} or {other}",
+            )
+    # One or two Unix numbers may look like dates by chance.
+    if "%H" in pattern and len(np.unique(numbers)) < 3:
+        raise UnreadableTime(0, f"may be a date or a Unix number: add --option time_format={pattern} or s")
+    return times
+
+
+def _width(pattern: str) -> int:
+    return len(pattern) + 2 * pattern.count("%Y")
+
+
+def _padded(column: pl.Series, pattern: str) -> pl.Series:
+    """As text. For a pattern of digits alone, with the leading zero that a number loses."""
+    text = column.cast(pl.String)
+    if not re.fullmatch("(%[YymdHMS])+", pattern):
+        return text
+    return text.str.strip_suffix(".0").str.zfill(_width(pattern))
 
 
 def _from_text(column: pl.Series) -> Times:
@@ -153,22 +199,26 @@ def _complete(days: NDArray[np.float64], reason: str, meaning: str = "dates") ->
 
 def _parse(column: pl.Series, patterns: list[str], earliest: int = 1000) -> NDArray[np.float64]:
     """Days, by as many patterns as it takes; from the first value that fits none, some are NaN."""
-
-    def read(values: pl.Series, pattern: str) -> NDArray[np.float64]:
-        if pattern in _MONTHS:
-            values, pattern = values + " 1", pattern + " %d"
-        moments = values.str.to_datetime(pattern, time_unit="us", strict=False)
-        # Two digits would pass for a year of the first century, in any position.
-        return np.where(moments.dt.year().to_numpy() >= earliest, _days(moments), np.nan)
-
     days = np.full(len(column), np.nan)
     while len(todo := np.flatnonzero(np.isnan(days))):
         rest = column.gather(todo)
-        fits = next((p for p in patterns if not np.isnan(read(rest[:1], p)[0])), None)
+        fits = next((p for p in patterns if not np.isnan(_read(rest[:1], p, earliest)[0])), None)
         if fits is None:
             break
-        days[todo] = read(rest, fits)
+        days[todo] = _read(rest, fits, earliest)
     return days
+
+
+def _read(values: pl.Series, pattern: str, earliest: int, latest: int = 9999) -> NDArray[np.float64]:
+    """Days, or NaN. A year, a month or an hour stands for its start."""
+    if not re.search("%[^YymbBdHM]", pattern):
+        for field, start, given in (("%m", "01", "%[mbB]"), ("%d", "01", "%d"), ("%M", "00", "%M")):
+            if not re.search(given, pattern) and (field != "%M" or "%H" in pattern):
+                values, pattern = values + f" {start}", f"{pattern} {field}"
+    moments = values.str.to_datetime(pattern, time_unit="us", strict=False)
+    # Two digits would pass for a year of the first century, in any position.
+    years = moments.dt.year().to_numpy()
+    return np.where((years >= earliest) & (years <= latest), _days(moments), np.nan)
 
 
 def _days(moments: pl.Series) -> NDArray[np.float64]:
