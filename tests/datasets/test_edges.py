@@ -171,3 +171,22 @@ def test_published_edge_lists(real_data, file, counts):
     found = EdgeList().load(real_data / "edge-lists" / file).describe()
     assert [found[key] for key in ("events", "nodes", "self_loops")] == counts
     assert found["has"] == ["times"]
+
+
+LABELLED = [(u, v, day.day % 2, day) for u, v, day in EVENTS]
+
+
+@pytest.mark.parametrize(
+    ("header", "width", "options"),
+    [("u,v,label,date", 4, {}), ("a,b,label", 3, {"source": "a", "target": "b"}), ("", 3, {"header": False})],
+)
+def test_rows_labelled_0_are_edges_only_on_request(load, header, width, options):
+    rows = [row[:width] for row in LABELLED]
+    with pytest.raises(InputError, match="label=none"):
+        load(rows, header, **options)
+    assert load(rows, header, label="none", **options).describe()["events"] == len(rows)
+
+
+@pytest.mark.parametrize("header", ["u,i,label,ts", "user_id,item_id,state_label,timestamp"])
+def test_a_label_of_a_nodes_state_is_ignored(load, header):
+    assert load(LABELLED, header).describe()["events"] == len(EVENTS)

@@ -62,6 +62,14 @@ def test_a_frame_with_labels_is_labelled_pairs(load):
     assert load(pd.DataFrame(COLUMNS | {"label": DAYS % 2 == 1})).train.labels.sum() == (DAYS % 2).sum()
 
 
+def test_a_frame_with_times_and_labels_needs_a_choice(load):
+    frame = pl.DataFrame(COLUMNS | {"label": DAYS % 2, "time": DAYS})
+    with pytest.raises(linktrial.InputError, match="label=none"):
+        load(frame)
+    assert load(frame, label="none").describe()["events"] == len(EDGES)
+    assert load(frame, label="label").train.labels.sum() == (DAYS % 2).sum()
+
+
 def test_a_bipartite_networkx_graph_keeps_its_sides(load):
     task = load(nx.bipartite.random_graph(30, 40, 0.2, seed=0))
     assert ((task.node_ids[task.problem().rows.pairs] < 30).sum(axis=1) == 1).all()

@@ -1,7 +1,7 @@
 """The user's own edge list."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from linktrial import Dataset, InputError, setting
 from linktrial_datasets.table_options import EndpointOptions, SplitOptions
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 class EdgeOptions(SplitOptions, EndpointOptions):
     bipartite: bool | None = setting(None, "whether sources and targets are two kinds of node")
+    label: Literal["none"] | None = setting(None, "none takes every row for an edge, whatever its label")
     holdout: float = setting(0.2, "without times, the share of links held out", ge=0.01, le=0.5)
 
 

@@ -13,10 +13,10 @@ def read_edges(source: Source, options: EdgeOptions) -> Task:
     table = read(only_file(source, "edges"), options.separator, options.header)
     columns = table.endpoints(options.source, options.target)
     time = _time_column(table, columns, options)
-    if time is None and options.source is None and table.holds_both_labels():
+    if options.label is None and (label := table.marks_non_links()) not in (None, time, *columns):
         raise InputError(
-            f"{table.name}: column {table.find('label')!r} labels some pairs 0, so not every row is an edge. "
-            "Use --dataset pairs, or name the source with --option source=COLUMN to take every row for one."
+            f"{table.name}: column {label!r} labels some pairs 0, so not every row is an edge. Keep only "
+            "the links, or use --dataset pairs, or add --option label=none to take every row for an edge."
         )
     times = table.times(time, options.time_format) if time else None
 

@@ -40,7 +40,8 @@ def save_input(data: Any, folder: Path, options: Mapping[str, Any]) -> Saved:
             options = {"separator": ",", "header": _has_names(data), **options}
         table = read_table(path, "the data frame", separator=",", header=options.get("header"))
         timed = options.get("time") or table.find("time")
-        if "label" in options or (not timed and table.holds_both_labels()):
+        label = options.get("label")
+        if label != "none" and (label or (not timed and table.marks_non_links())):
             dataset = "pairs"
     if not isinstance(options.get("nodes"), str | Path | None):
         options["nodes"] = str(_save(options["nodes"], folder, "nodes"))

@@ -23,7 +23,7 @@ COMMENT = r"^\s*(?:[#%]+(?:\s|$)|%%|```)"
 # Between spaces, a quoted text, a NetworkX attribute dict and a date-time are one field each.
 _SPACED_FIELD = r'"[^"]*"|\{.*\}|\d{4}-\d\d-\d\d \d\d:\S+|\S+'
 # JODIE's and TGB's files give this one name to a long tail of columns.
-_OPEN_ENDED = "commaseparatedlistoffeatures"
+OPEN_ENDED = "commaseparatedlistoffeatures"
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def parse(data: bytes, name: str, separator: str | None, header: bool | None) ->
     start = top or next((row for row in body if not _is_title(row, width)), body[0])
     names = start.cells if top or header else None
     skip = start.line + (names is not None)
-    open_ended = names is not None and plain(names[-1]) == _OPEN_ENDED
+    open_ended = names is not None and plain(names[-1]) == OPEN_ENDED
     width = len(names) if names else width
     if separator == _SPACES:
         cells = _split_at_spaces(data, skip, width)

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linktrial.errors import InputError
-from linktrial.tables.delimited import KONECT
+from linktrial.tables.delimited import KONECT, OPEN_ENDED
 from linktrial.tables.names import ITEMS, USERS, USUAL, plain
 from linktrial.tables.times import Times, UnreadableTime, as_numbers, parse_times
 
@@ -138,13 +138,19 @@ class Table:
             raise self._bad(column, labels.is_null().arg_true()[0], "is not a label: use 1 or 0")
         return labels.to_numpy()
 
-    def holds_both_labels(self) -> bool:
-        """Whether a label column marks some rows as links and others as non-links."""
-        try:
-            labels = self.labels(self.require("label"))
-        except InputError:
-            return False
-        return bool(labels.any() and not labels.all())
+    def marks_non_links(self) -> str | None:
+        """The column, if any, that labels some rows as links and others as non-links."""
+        names = set(map(plain, self.frame.columns))
+        # In the layouts of JODIE, DyGLib and TGB every row is an edge, and a label is a node's state.
+        if self.is_konect or {"u", "i", "ts"} <= names or OPEN_ENDED in names:
+            return None
+        unnamed = not self.has_header and self.frame.width == 3
+        for column in self.frame.columns[2:] if unnamed else self.frame.columns:
+            if unnamed or plain(column) in USUAL["label"][0]:
+                words = self.texts(column).unique().str.strip_chars().str.to_lowercase()
+                if {_LABELS.get(word) for word in words if word} == {0, 1}:
+                    return column
+        return None
 
     def times(self, column: str, spelling: str | None = None) -> Times:
         """See `parse_times` for `spelling`."""
