@@ -93,6 +93,14 @@ def test_mean_rank_is_for_complete_rows_only(runs):
     assert overall.incomplete == [("common-neighbors", 1), ("preferential-attachment", 1)]
 
 
+def test_a_study_that_chose_the_defaults_leaves_their_rank(runs):
+    linktrial.run("random", "demo", options=DEMO | {"seed": 1}, runs=runs)
+    edit(linktrial.run("random", "demo", options=DEMO, runs=runs).path, tuning={"trials": 3})
+    (overall,) = linktrial.leaderboard(runs).overall
+    assert overall.mean_ranks == [("random", 1)]
+    assert ("random (tuned)", 1) in overall.incomplete
+
+
 def test_cost_is_that_of_the_coldest_run(runs):
     folders = sorted(runs.glob("random-*"))
     for folder, cached, fit in zip(folders, (1, 0, 1), (1, 50, 2), strict=True):

@@ -162,3 +162,23 @@ def test_submit_refuses_what_a_competition_would_misread(contest, bench):
     assert "valid split" in bench("submit", valid.run_id, "--out", "a.csv").err
     assert "not JSON" in bench("submit", contest[0].run_id, "--out", "a.json").err
     assert "is a folder" in bench("submit", contest[0].run_id, "--out", "data").err
+
+
+def test_scores_carry_the_runs_threshold_and_win_over_predicted_labels(contest, bench):
+    run = contest[0]
+    header, *lines = linktrial.submit(run, "mine.csv", format="scores").read_text().splitlines()
+    for names in (header, "id,prob,prediction"):
+        assert grade(bench, [names, *lines]).json[0]["metrics"] == run.metrics
+
+
+def test_a_ranking_counted_from_1_is_not_taken_for_scores(contest, bench):
+    assert "a ranking or scores" in grade(bench, map(str, range(1, 301))).err
+
+
+def test_submit_replaces_only_an_earlier_submission(contest, bench):
+    run = contest[0]
+    for path in ("data/test.csv", "data/test_labels.csv", run.path / "scores.parquet"):
+        before = Path(path).read_bytes()
+        assert bench("submit", run.run_id, "--out", path).status == 2
+        assert Path(path).read_bytes() == before
+    assert bench("submit", run.run_id, "--out", "mine.csv").status == 0

@@ -131,9 +131,12 @@ class Uphill(lt.Method):
 
 def test_a_directed_pair_is_listed_in_its_better_direction(bench, graph):
     rows = [(*pair, int(graph.has_edge(*pair))) for pair in combinations(graph, 2)]
-    pl.DataFrame(rows, ["source", "target", "label"], orient="row").write_csv("pairs.csv")
+    pl.DataFrame(rows, ["source", "target", "label"], orient="row").write_csv("all.csv")
+    assert lt.predict(lt.run(Uphill, "pairs", "all.csv")).is_empty()
+    pl.read_csv("all.csv").filter((pl.col("label") == 1) | (pl.col("target") % 3 == 0)).write_csv("pairs.csv")
     run = lt.run(Uphill, "pairs", "pairs.csv")
     found = lt.predict(run, top=50)
+    assert len(found) == 50
     assert all(score == 2 * graph.degree[v] - graph.degree[u] for u, v, score in found.rows())
     assert all(graph.degree[u] <= graph.degree[v] for u, v, _ in found.rows())
     assert set(lt.predict(run, node=5)["source"]) == {5}
@@ -166,9 +169,22 @@ def test_a_search_scores_allowed_pairs_once_within_its_budget(
         asked.extend(map(tuple, pairs.tolist()))
         return worth[pairs[:, 0], pairs[:, 1]]
 
-    search = Search(graph, score, pool, kinds if bipartite else None, node=0 if one_node else None)
+    search = Search(graph, graph.links(), score, pool, kinds if bipartite else None, node=0 if one_node else None)
     found = search.best(5, budget)
     assert search.possible == len(allowed)
     assert found.scored == len(asked) == len(set(asked)) <= budget
     assert set(asked) == allowed if len(allowed) <= budget else set(asked) < allowed
     assert list(map(tuple, found.pairs.tolist())) == sorted(asked, key=lambda pair: -worth[pair])[:5]
+
+
+def test_labelled_pairs_are_no_news_and_a_written_list_reads_back(bench):
+    pairs = np.random.default_rng(0).integers(40, size=(700, 2))
+    given = {frozenset(f"@u{node}" for node in pair) for pair in pairs}
+    Path("pairs.csv").write_text(
+        "id1,id2,label\n" + "".join(f"@u{u},@u{v},{int(u % 2 == v % 2)}\n" for u, v in pairs)
+    )
+    run = lt.run("jaccard", "pairs", "pairs.csv")
+    assert bench("predict", run.run_id, "--top", 50, "--out", "top.csv").status == 0
+    again = lt.predict(run, "top.csv")
+    assert len(again) == 50
+    assert not given & set(map(frozenset, again.select("source", "target").rows()))

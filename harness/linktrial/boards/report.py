@@ -59,7 +59,7 @@ class Leaderboard:
 
 
 def _plain(row: Row) -> dict[str, Any]:
-    return {name: value for name, value in vars(row).items() if name != "records"} | {
+    return {name: value for name, value in vars(row).items() if name not in ("records", "untuned_label")} | {
         "config": row.records[0].config,
         "metrics": {name: estimate._asdict() for name, estimate in row.metrics.items()},
         "against_best": row.against_best and row.against_best._asdict(),

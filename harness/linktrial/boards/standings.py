@@ -34,6 +34,7 @@ class Row:
     peak_memory_mb: float | None
     memory_is_bound: bool
     trials: int
+    untuned_label: str | None  # unless every run came from a study
     command: str
     run_ids: list[str]
     notes: list[str]
@@ -44,7 +45,7 @@ class Row:
 
     @property
     def label(self) -> str:
-        return f"{self.method} ({self.settings})" if self.settings else self.method
+        return _label(self.method, self.settings)
 
     @property
     def details(self) -> list[Details]:
@@ -78,6 +79,10 @@ class Overall:
     boards: int
     mean_ranks: list[tuple[str, float]]
     incomplete: list[tuple[str, int]]  # with how many boards each stands on
+
+
+def _label(method: str, settings: str) -> str:
+    return f"{method} ({settings})" if settings else method
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
@@ -178,6 +183,9 @@ def _row(runs: list[Record], metric: str, shared_notes: list[str]) -> Row:
         peak_memory_mb=max((run.peak_memory_mb for run in peaks if run.peak_memory_mb), default=None),
         memory_is_bound=any(run.peak_is_older for run in peaks),
         trials=max(int((run.tuning or {}).get("trials", 0)) for run in runs),
+        untuned_label=next(
+            (_label(run.method, commands.settings_label(run)) for run in runs if not run.tuning), None
+        ),
         command=commands.reproduce(records),
         run_ids=[record.run_id for record in records],
         notes=[note for note in notes if note not in shared_notes and not note.startswith(SHORTCUT_NOTE)],
@@ -200,26 +208,24 @@ def make_overall(boards: Sequence[Board]) -> list[Overall]:
     return [_overall(group) for group in _grouped(boards, lambda board: board.split) if len(group) > 1]
 
 
-def _entrant(row: Row) -> Hashable:
-    """Tuning chooses other settings on each dataset, and is still one entrant."""
-    return (row.method, "tuned") if row.trials else _setup(row.records[0])
+def _entrants(row: Row) -> dict[Hashable, str]:
+    """Tuning chooses other settings on each dataset, even the defaults, and is still one entrant."""
+    tuned: dict[Hashable, str] = {(row.method, "tuned"): f"{row.method} (tuned)"} if row.trials else {}
+    return tuned | ({_setup(row.records[0]): row.untuned_label} if row.untuned_label else {})
 
 
 def _overall(boards: list[Board]) -> Overall:
     # Of several versions the latest stands for the method, never the best.
     entries = [
         {
-            _entrant(row): row
+            key: row
             for row in sorted(board.rows, key=lambda row: max(r.created for r in row.records))
+            for key in _entrants(row)
         }
         for board in boards
     ]
     counts = Counter(key for entry in entries for key in entry)
-    labels = {
-        key: f"{row.method} (tuned)" if row.trials else row.label
-        for entry in entries
-        for key, row in entry.items()
-    }
+    labels = {key: _entrants(row)[key] for entry in entries for key, row in entry.items()}
     complete = [key for key, count in counts.items() if count == len(boards)]
     totals = dict.fromkeys(complete, 0.0)
     for entry in entries:

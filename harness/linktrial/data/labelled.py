@@ -13,10 +13,11 @@ from linktrial.data.task import FOLD_SALT, About, Problem, Rows, Split, Task
 from linktrial.data.training import Examples, Training
 from linktrial.errors import InputError
 from linktrial.graph.graph import Graph
-from linktrial.graph.keys import contains, key_pairs, mix, pair_keys
+from linktrial.graph.keys import Keys, contains, key_pairs, mix, pair_keys, tally
 from linktrial.graph.texts import Memo, Texts
 
 FOLDS = 10
+HOLDOUT_NOTE = "Scores are on a fixed holdout of the training pairs, since there are no test labels."
 # A fixed hash puts each unordered pair of the training file in one of 100 buckets.
 _HOLDOUT, _VALID, _THRESHOLD = range(0, 20), range(20, 30), range(30, 35)
 
@@ -62,6 +63,10 @@ class LabelledPairs(Task):
     def whole_graph(self) -> Graph:
         return self.memo("whole", lambda: _graph(self.train, self.n_nodes, self.texts, self.directed))
 
+    def settled(self) -> Keys:
+        labelled = [rows.pairs for rows in (self.train, self.test) if rows and rows.labels is not None]
+        return tally(np.concatenate(labelled))[0]
+
     def _problem(self, split: Split) -> Problem:
         submission, notes = None, []
         if self.test is not None and self.test.labels is not None:
@@ -72,9 +77,7 @@ class LabelledPairs(Task):
         else:
             hidden = _within(self.train, _HOLDOUT)
             rows, submission = self.train.take(hidden), self.test
-            notes.append(
-                "Scores are on a fixed holdout of the training pairs, since there are no test labels."
-            )
+            notes.append(HOLDOUT_NOTE)
         visible = self.train.take(~hidden)
         if split == "valid":
             hidden = _within(visible, _VALID)

@@ -112,6 +112,10 @@ class Task(ABC, Memo):
     def whole_graph(self) -> Graph:
         """Every link that the data's graph holds, for predicting beyond the benchmark."""
 
+    def settled(self) -> Keys:
+        """The sorted keys of the pairs whose answer the data gives, and that are no news to predict."""
+        return self.whole_graph().links()
+
     def describe(self) -> dict[str, Any]:
         """What `bench data info` shows."""
         graph, rows = self.whole_graph(), self.problem().rows

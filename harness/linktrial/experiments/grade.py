@@ -46,7 +46,7 @@ def score(
         if problem.rows.labels is None:
             raise InputError(f"{task.about.title} has no test labels, so nothing can be graded against it.")
         try:
-            scores = read_submission(path, task, problem)
+            scores, implied = read_submission(path, task, problem)
         except InputError as error:
             if problem.submission is None:
                 raise
@@ -54,7 +54,7 @@ def score(
                 f"{task.about.title} has no test labels, so only its holdout of the training pairs can be "
                 f"graded. To grade the test pairs, add their labels to the data. ({error})"
             ) from None
-    notes = []
+    notes, threshold = [], implied if threshold is None else threshold
     if np.isin(scores, (0, 1)).all():
         notes.append("Only labels were submitted, so AUC and average precision see two levels.")
     elif threshold is None:
@@ -72,9 +72,7 @@ def score(
 
 
 def _threshold(problem: Problem, scores: Scores) -> tuple[float, str]:
-    """Chosen without the graded labels."""
-    if scores.min() >= 0 and scores.max() <= 1:
-        return 0.5, "the scores from 0.5 up"
+    """Chosen without the graded labels, and the same for any scale: few scores are probabilities."""
     examples = problem.training.threshold_examples(100_000)
     share = examples.prevalence if examples else 0.5
     return cut_at_share(scores, share), f"the top {100 * share:.3g}% of the pairs, as in the training data"

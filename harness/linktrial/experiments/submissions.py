@@ -12,27 +12,30 @@ from linktrial.data.source import Member
 from linktrial.data.task import Problem, Rows, Task
 from linktrial.errors import InputError
 from linktrial.tables import Table, read_table
+from linktrial.tables.writing import unguarded
 
 _JSON_LIST = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*[^\s{]")
 
 
-def read_submission(path: Path, task: Task, problem: Problem) -> Scores:
-    """A score for each row, from a JSON list or a table."""
+def read_submission(path: Path, task: Task, problem: Problem) -> tuple[Scores, float | None]:
+    """A score for each row, from a JSON list or a table, and the threshold that the file implies."""
     content, rows = Member(path).read(), problem.rows
     if _JSON_LIST.match(content):
-        return _from_list(content, str(path), len(rows))
+        return _from_list(content, str(path), len(rows)), None
     table = read_table(content, str(path))
     keys, column = _columns(table, rows)
-    is_label = column != table.find("score") and table.has_header and column == table.find("label")
-    values = table.labels(column).astype(np.float64) if is_label else table.numbers(column)
+    values = (
+        table.labels(column).astype(np.float64) if _holds_labels(table, column) else table.numbers(column)
+    )
+    threshold = _implied_threshold(table, column, values)
     if not keys:
-        if not table.has_header and np.array_equal(np.sort(values), np.arange(len(rows))):
+        if not table.has_header and np.array_equal(np.sort(values) - values.min(), np.arange(len(rows))):
             raise InputError(
                 f"{path} could be a ranking or scores. "
                 "Save a ranking as a JSON list, or put the header `score` above scores."
             )
         _check_count(table.name, len(values), len(rows))
-        return values
+        return values, threshold
     given = pl.DataFrame({f"key{k}": table.ids(key) for k, key in enumerate(keys)})
     if len(keys) == 1:
         ids = [np.arange(len(rows)) if rows.ids is None else rows.ids]
@@ -40,7 +43,33 @@ def read_submission(path: Path, task: Task, problem: Problem) -> Scores:
         ids = [task.node_ids[end] for end in rows.pairs.T]
     wanted = pl.DataFrame({f"key{k}": pl.Series(one.tolist()).cast(pl.String) for k, one in enumerate(ids)})
     either_way = len(keys) == 2 and not problem.graph.directed
-    return values[_match(table, given, wanted, either_way)]
+    return values[_match(table, given, wanted, either_way)], threshold
+
+
+def _holds_labels(table: Table, column: str) -> bool:
+    """By its name, so that a stray value is reported, or else by its values."""
+    if table.has_header and column == table.find("label"):
+        return True
+    return bool(
+        table.frame[column].cast(pl.String).str.contains(r"(?i)^\s*([01](\.0)?|true|false|yes|no)\s*$").all()
+    )
+
+
+def _implied_threshold(table: Table, column: str, scores: Scores) -> float | None:
+    """The cut at which a column of predicted labels follows from the scores, if there is one."""
+    for other in _alike(table):
+        if other != column and _holds_labels(table, other):
+            called = table.labels(other).astype(bool)
+            if called.any() and scores[called].min() > scores[~called].max(initial=-np.inf):
+                return float(scores[called].min())
+    return None
+
+
+def _alike(table: Table) -> list[str]:
+    # Not just any column: in one called rank or distance, lower would be better.
+    return [
+        name for name in table.frame.columns if re.search("pred|prob|score|label|logit", name, re.IGNORECASE)
+    ]
 
 
 def _from_list(content: bytes, name: str, length: int) -> Scores:
@@ -88,9 +117,10 @@ def _columns(table: Table, rows: Rows) -> tuple[list[str], str]:
     keys = [row_id] if row_id else []
     if source and target and (rows.ids is None or not row_id):
         keys = [source, target]
-    # Not just any other column: in one called rank or distance, lower would be better.
-    alike = [name for name in columns if re.search("pred|prob|score|label|logit", name, re.IGNORECASE)]
-    column = table.find("score") or (alike[0] if len(alike) == 1 else None if alike else table.find("label"))
+    alike = _alike(table)
+    alike = [name for name in alike if not _holds_labels(table, name)] or alike
+    alike = [name for name in alike if name.lower() == "score"] or alike
+    column = alike[0] if len(alike) == 1 else None if alike else table.find("label")
     if column is None or (not keys and len(columns) > 1):
         raise InputError(
             f"{table.name} needs a `score` or `label` column, beside `id` or `source` and `target`; "
@@ -104,8 +134,7 @@ def _match(table: Table, given: pl.DataFrame, wanted: pl.DataFrame, either_way: 
     names = given.columns
 
     def keyed(frame: pl.DataFrame) -> pl.DataFrame:
-        # Our CSV files put a quote before an id that looks like a formula.
-        frame = frame.select(pl.all().str.replace(r"^'+([=+\-@])", "$1"))
+        frame = frame.select(unguarded(pl.all()))
         if either_way:
             frame = frame.select(key0=pl.min_horizontal(names), key1=pl.max_horizontal(names))
         turn = pl.int_range(pl.len()).over(names) if frame.is_duplicated().any() else pl.lit(0, pl.Int64)

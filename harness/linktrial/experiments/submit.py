@@ -6,14 +6,18 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from linktrial import cache
+from linktrial import cache, progress
+from linktrial.data.labelled import HOLDOUT_NOTE
 from linktrial.data.task import ROW_SALT, About
 from linktrial.errors import InputError, unknown
+from linktrial.experiments.record import Record
 from linktrial.experiments.store import SCORES, SUBMISSION, Run, open_run
 from linktrial.graph.keys import shuffled
-from linktrial.tables.writing import write_csv
+from linktrial.tables.writing import check_replaceable, write_csv
 
 Format = Literal["ranking", "labels", "scores"]
+
+_EARLIER = rb"\[\d|(id|source,target),(score|label|score,label)\s*$"
 
 
 def _usual_format(about: About, out: Path) -> Format:
@@ -38,14 +42,18 @@ def submit(
     format = format or _usual_format(record.about, out)
     if record.spec.split != "test":
         raise InputError(f"{run.run_id} scored the valid split. A submission needs a run with --split test.")
-    if out.is_dir():
-        raise InputError(f"{out} is a folder: --out takes the name of the file to write.")
+    check_replaceable(out, _EARLIER, "submission")
+    if out.exists() and _is_data(out, record):
+        raise InputError(f"{out} is part of the run's data. Choose another name.")
     if out.suffix.lower() == (".csv" if format == "ranking" else ".json"):
         raise InputError(
             f"{out}: the format '{format}' is not {out.suffix[1:].upper()}. "
             "Change the name, or choose --format ranking (JSON), labels or scores (CSV)."
         )
-    table = run.table(SUBMISSION if (run.path / SUBMISSION).exists() else SCORES)
+    has_own_pairs = (run.path / SUBMISSION).exists()
+    if HOLDOUT_NOTE in record.notes and not has_own_pairs:
+        progress.say("The data has no test file, so these rows are the holdout of its training pairs.")
+    table = run.table(SUBMISSION if has_own_pairs else SCORES)
     scores = table["score"].to_numpy().astype(np.float64)
     if format == "ranking":
         # Ties fall in a pseudo-random order, since the order of a file's rows may follow its labels.
@@ -55,8 +63,16 @@ def submit(
             scratch.write_text(f"[{ranking.cast(pl.String).str.join(', ').item()}]\n")
         return out
     names = table.select(["id"] if "id" in table.columns else ["source", "target"])
-    if format == "scores":
-        write_csv(names.with_columns(score=scores), out)
-    else:
-        write_csv(names.with_columns(label=(scores >= record.threshold).astype(np.int8)), out)  # type: ignore[operator]
+    columns = {"score": scores} if format == "scores" else {}
+    # Beside scores, labels carry the run's threshold.
+    if format == "labels" or record.about.metric == "macro_f1":
+        columns["label"] = (scores >= record.threshold).astype(np.int8)  # type: ignore[operator]
+    write_csv(names.with_columns(**columns), out)
     return out
+
+
+def _is_data(path: Path, record: Record) -> bool:
+    """A file of true labels looks just like a submission."""
+    given = [record.spec.data, *record.spec.options.values()]
+    named = [Path(record.folder, one).resolve() for one in given if isinstance(one, str)]
+    return path.resolve() in named or path.stem.lower() in ("train", "test", "test_labels")

@@ -57,15 +57,11 @@ def predict(
 
 
 def _check_out(out: Path) -> None:
+    from linktrial.tables.writing import check_replaceable
+
     if out.suffix.lower() != ".csv":
         raise InputError(f"{out}: --out writes CSV, so its name must end in .csv.")
-    if out.exists() and not (out.is_file() and _is_prediction(out)):
-        raise InputError(f"{out} exists and is not an earlier prediction. Choose another name.")
-
-
-def _is_prediction(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.readline(200).rstrip().endswith((b"target,score", b"_name,score", b",score,linked"))
+    check_replaceable(out, rb".*(target,score|_name,score|,score,linked)\s*$", "prediction")
 
 
 def _shown(value: object) -> str:

@@ -27,7 +27,8 @@ def submit(
     """Write a run's predictions as the competition's file."""
     from linktrial.experiments.submit import submit
 
-    path = submit(run, out, format=format, runs=runs)
+    with working():
+        path = submit(run, out, format=format, runs=runs)
     if as_json:
         print_json({"path": path})
     else:

@@ -103,7 +103,9 @@ def _search(
             return _both_ways(method, graph, pairs).max(axis=0)
         return score_pairs(method, graph, oriented(pairs))
 
-    search = Search(graph, score, sampler.pool(graph), is_target, _reads_texts(method, graph), node)
+    search = Search(
+        graph, task.settled(), score, sampler.pool(graph), is_target, _reads_texts(method, graph), node
+    )
     found = search.best(top, max(budget or _default_budget(method, top, search.possible), top))
     if found.scored == search.possible:
         progress.say(f"Scored all {search.possible:,} unlinked pairs.")

@@ -7,6 +7,7 @@ from linktrial.arrays import Pairs
 from linktrial.data.task import Task
 from linktrial.errors import InputError
 from linktrial.tables import Table
+from linktrial.tables.writing import unguarded
 
 _ENDS = ("source", "target")
 
@@ -35,6 +36,8 @@ class Directory:
         """The rows of a table of ids, or of names."""
         values = pl.concat(table.pairs())
         found = self._find(values)
+        if found.has_nulls():
+            found = found.fill_null(self._find(pl.select(unguarded(pl.lit(values))).to_series()))
         if found.has_nulls():
             # Where two kinds of node share ids, the adapter has prefixed each id with its end.
             ends = pl.Series(_ENDS).gather(np.repeat([0, 1], len(table)))

@@ -41,6 +41,7 @@ class Search:
     """Over the unlinked pairs of `pool`, or with `node` those that join it to the pool."""
 
     graph: Graph
+    settled: Keys  # the links, and any other pairs that are not to be listed
     score: Callable[[Pairs], Scores]
     pool: Labels
     is_target: Labels | None = None  # in a bipartite graph, each node's kind
@@ -82,7 +83,7 @@ class Search:
         size = len(self._members)
         targets = 0 if self.is_target is None else int(self.is_target[self._members].sum())
         total = size * (size - 1) // 2 if self.is_target is None else targets * (size - targets)
-        return total - int(self._allowed(key_pairs(self.graph.links())).sum())
+        return total - int(self._allowed(key_pairs(self.settled)).sum())
 
     def _leaders(self, count: int) -> Array:
         return np.argsort(-self._scores, kind="stable")[:count]
@@ -103,7 +104,7 @@ class Search:
         """The allowed pairs that are not linked, scored or taken, once each and in their order."""
         keys = _distinct(pair_keys(pairs[self._allowed(pairs)]))
         known = self._keys if taken is None else np.sort(np.concatenate([self._keys, taken]))
-        return keys[~(contains(self.graph.links(), keys) | contains(known, keys))]
+        return keys[~(contains(self.settled, keys) | contains(known, keys))]
 
     def _add(self, keys: Keys) -> None:
         if len(keys):
