@@ -82,6 +82,20 @@ def test_a_task_without_labels_gives_scores_and_no_metric(bench, tmp_path):
     assert len(linktrial.open_run(record["run_id"]).scores) == len(PAIRS)
 
 
+@pytest.mark.parametrize("above", ["", "\n", "concept\n", "\ufeffConcepts;\r\n\r\n"])
+def test_a_header_shifts_no_concept(tmp_path, above):
+    names = ["twice", "twice", *(f"c{node}" for node in range(2, 160))]
+    (write_2021(tmp_path) / "concepts.txt").write_text(above + "\n".join(names), encoding="utf-8")
+    task = linktrial.load_dataset("science4cast", tmp_path)
+    assert dict(zip(task.node_ids, task.names, strict=True)) == dict(enumerate(names))
+
+
+def test_a_title_above_the_full_list_is_refused(tmp_path):
+    (write_2021(tmp_path) / "concepts.txt").write_text("AI topics\n" + "concept 1\n" * 64_719)
+    with pytest.raises(InputError, match="starts with 'AI topics'"):
+        linktrial.load_dataset("science4cast", tmp_path)
+
+
 def test_concepts_become_names_and_texts(tmp_path):
     (write_2021(tmp_path) / "concepts.txt").write_text(
         "".join(f"idée {k}\r\n" for k in range(155)), "utf-8-sig"

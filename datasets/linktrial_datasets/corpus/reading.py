@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from linktrial import About, Forecast, InputError, Member, Source, tables
+from linktrial_datasets.concepts import read_concepts
 from linktrial_datasets.corpus import CorpusOptions
 from linktrial_datasets.corpus.matching import co_mentions, count_rows, find_concepts
 from linktrial_datasets.splits import Network, forecast
@@ -17,7 +18,8 @@ def read_corpus(source: Source, options: CorpusOptions) -> Forecast:
     listed = Member(options.concepts.expanduser()) if options.concepts else find(source, "concepts")
     if listed is None:
         raise InputError("corpus needs --option concepts=FILE, with one concept on each line.")
-    concepts = _concepts(listed)
+    names = read_concepts(listed)
+    concepts = pl.Series(names)
     table = read(only_file(source, "papers"), options.separator, options.header)
     time = table.require("time", options.time or None)
     times = table.times(time, options.time_format)
@@ -39,7 +41,6 @@ def read_corpus(source: Source, options: CorpusOptions) -> Forecast:
         f"time {time!r} ({times.meaning}). Matching {options.match} finds "
         f"{mentions['concept'].n_unique():,} of {len(concepts):,} concepts."
     )
-    names = concepts.to_list()
     edges = rows.select(pl.col("source", "target").cast(pl.Int32)).to_numpy(order="c")
     network = Network(About(title_of(source.path), notes=(note,)), len(names), edges, names, names)
     return forecast(network, replace(times, values=times.values[rows["paper"].to_numpy()]), options)
@@ -49,16 +50,3 @@ def _text_columns(table: tables.Table, options: CorpusOptions) -> list[str]:
     title = table.find("title", options.title)
     text = table.find("text", options.text) if title else table.require("text", options.text)
     return list(dict.fromkeys(column for column in (title, text) if column))
-
-
-def _concepts(file: Member) -> pl.Series:
-    """The lines that are not empty, without a header or a spreadsheet's quotes and separators."""
-    try:
-        lines = pl.Series(file.read().decode("utf-8-sig").splitlines(), dtype=pl.String)
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text with one concept on each line.") from None
-    lines = lines.str.replace(r"[,;\s]+$", "").str.strip_chars().str.replace(r'^"(.*)"$', "$1")
-    lines = lines.filter(lines != "")
-    if lines.is_empty():
-        raise InputError(f"{file} holds no concept.")
-    return lines[1:] if lines[0].lower() in ("concept", "concepts", "name", "keyword", "term") else lines

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from linktrial import About, Dataset, Forecast, InputError, Rows, Settings, Source, cache, day_number, setting
+from linktrial_datasets.concepts import read_concepts
 from linktrial_datasets.science4cast import official
 from linktrial_datasets.science4cast.files import TaskFile, find_tasks, read_solution, read_task
 
@@ -66,7 +67,7 @@ class Science4cast(Dataset):
                 names=concepts,
             )
         except InputError as error:
-            listed = f" The list of concepts has {nodes:,} lines." if concepts else ""
+            listed = f" The list of concepts has {nodes:,} entries." if concepts else ""
             raise InputError(f"{file.member}: {error}{listed}") from None
 
     def _fetched(self) -> Path:
@@ -109,10 +110,14 @@ class Science4cast(Dataset):
             if given:
                 raise InputError(f"{given} should be a text file with one concept on each line.")
             return None
-        try:
-            return [line.strip() for line in member.read().decode("utf-8-sig").rstrip().split("\n")]
-        except UnicodeDecodeError:
-            raise InputError(f"{member} is not UTF-8 text. Save it as UTF-8.") from None
+        concepts = read_concepts(member)
+        # A few lines too many are a title, which would give every node another's name.
+        if NODES < len(concepts) <= NODES + 10:
+            raise InputError(
+                f"{member} has {len(concepts):,} lines for Science4cast's {NODES:,} concepts. "
+                f"Take out the title or header: it starts with {concepts[0][:40]!r}."
+            )
+        return concepts
 
 
 def _about(file: TaskFile, sha256: str, year: int, delta: int) -> About:
