@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 class EdgeOptions(SplitOptions, EndpointOptions):
     bipartite: bool | None = setting(None, "whether sources and targets are two kinds of node")
-    label: Literal["none"] | None = setting(None, "none takes every row for an edge, whatever its label")
+    label: Literal["check", "none"] = setting("check", "none takes rows labelled 0 for edges too")
     holdout: float = setting(0.2, "without times, the share of links held out", ge=0.01, le=0.5)
 
 

@@ -13,7 +13,7 @@ def read_edges(source: Source, options: EdgeOptions) -> Task:
     table = read(only_file(source, "edges"), options.separator, options.header)
     columns = table.endpoints(options.source, options.target)
     time = _time_column(table, columns, options)
-    if options.label is None and (label := table.marks_non_links()) not in (None, time, *columns):
+    if options.label != "none" and (label := table.marks_non_links()) not in (None, time, *columns):
         raise InputError(
             f"{table.name}: column {label!r} labels some pairs 0, so not every row is an edge. Keep only "
             "the links, or use --dataset pairs, or add --option label=none to take every row for an edge."
