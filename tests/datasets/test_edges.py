@@ -178,7 +178,7 @@ LABELLED = [(u, v, day.day % 2, day) for u, v, day in EVENTS]
 
 @pytest.mark.parametrize(
     ("header", "width", "options"),
-    [("u,v,label,date", 4, {}), ("a,b,label", 3, {"source": "a", "target": "b"}), ("", 3, {"header": False})],
+    [("u,v,label,date", 4, {}), ("a,b,label", 3, {"source": "a", "target": "b"}), ("", 3, {})],
 )
 def test_rows_labelled_0_are_edges_only_on_request(load, header, width, options):
     rows = [row[:width] for row in LABELLED]
@@ -190,3 +190,13 @@ def test_rows_labelled_0_are_edges_only_on_request(load, header, width, options)
 @pytest.mark.parametrize("header", ["u,i,label,ts", "user_id,item_id,state_label,timestamp"])
 def test_a_label_of_a_nodes_state_is_ignored(load, header):
     assert load(LABELLED, header).describe()["events"] == len(EVENTS)
+
+
+@pytest.mark.parametrize(
+    ("header", "other"), [("when,day", lambda day: day.day), ("start_date,updated", str)]
+)
+def test_a_weak_name_is_not_preferred_to_other_dates(load, header, other):
+    rows = [(u, v, day, other(day)) for u, v, day in EVENTS]
+    with pytest.raises(InputError, match="--option time="):
+        load(rows, f"u,v,{header}")
+    assert load(rows, f"u,v,{header}", time=3).problem().fingerprint == load().problem().fingerprint

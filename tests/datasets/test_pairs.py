@@ -123,3 +123,17 @@ def test_real_articles(real_data):
     assert node_texts(read(sample))["text"].to_list() == expected
     hard = Dsaa2023("hard").load(real / "wikispeedia-leaky.zip")
     assert [lookup_auc(hard, end) for end in (0, 1)] == pytest.approx([0.5, 0.5], abs=0.02)
+
+
+@pytest.mark.parametrize(("name", "options"), [("label", {}), ("gold", {"label": "gold"})])
+def test_test_labels_under_another_name_are_not_dropped(tmp_path, name, options):
+    def load(test):
+        (tmp_path / "held.csv").write_text(test)
+        dataset = LabelledPairsDataset(options={"test": tmp_path / "held.csv", **options})
+        return dataset.load(tmp_path / "train.csv")
+
+    rows = "".join(f"{k},{k + 1},{k % 2}\n" for k in range(100))
+    (tmp_path / "train.csv").write_text(f"id1,id2,{name}\n{rows}")
+    with pytest.raises(InputError, match="'Truth' may hold the labels"):
+        load("id1,id2,Truth\n1,5,1\n2,7,0\n3,9,1\n")
+    assert "has no labels" in " ".join(load("id1,id2\n1,5\n2,7\n3,9\n").about.notes)

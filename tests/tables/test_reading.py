@@ -95,6 +95,11 @@ def test_a_table_reads_the_same_however_it_was_saved(variant):
         ("Links from source to target\nsource target\n1 2\n", [("1", "2")]),
         ("left,right\n1,2\n2,3\n", [("1", "2"), ("2", "3")]),
         ("source,target\n1.0,007\n2.0,7\n", [("1", "007"), ("2", "7")]),
+        ("source,target\n7.0,x\n8,7.0\n", [("7", "x"), ("8", "7")]),
+        ("source,target\n7.0,7.5\n8.0,7.0\n", [("7.0", "7.5"), ("8.0", "7.0")]),
+        ('"from" "to"\n"4" 7 8\n"9" 8 9\n', [("7", "8"), ("8", "9")]),
+        ("from\tto\tw\n1\t7\t8\t1\n2\t8\t9\t1\n3\t9\t7\t1\n", [("7", "8"), ("8", "9"), ("9", "7")]),
+        ("u,v\na,b\nb,total\ntotal,9\n", [("a", "b"), ("b", "total"), ("total", "9")]),
         ("source,target\nNA,null\nnull,x\n", [("NA", "null"), ("null", "x")]),
         ('source\ttarget\n"a\t5" b\nc"\td\n', [('"a', '5" b'), ('c"', "d")]),
     ],
@@ -124,6 +129,9 @@ def test_layouts(content, expected):
         ("a,b,c\n1,2,3\n", "no source column"),
         ("ann,bob\ncy,dee\n", "header or data"),
         ("1\n2\n", "one column"),
+        ("Friends, 2020\n1,2\n2,3\n", "may be a title"),
+        ("Friends 2020\n1 2\n2 3\n", "may be a title"),
+        ("source,target\na,b\nb,c\nTotal,900\n", "row 4: 'Total' .* a total"),
     ],
 )
 def test_what_cannot_be_read_for_certain_is_refused(content, cause):

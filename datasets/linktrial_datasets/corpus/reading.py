@@ -21,7 +21,7 @@ def read_corpus(source: Source, options: CorpusOptions) -> Forecast:
     names = read_concepts(listed)
     concepts = pl.Series(names)
     table = read(only_file(source, "papers"), options.separator, options.header)
-    time = table.require("time", options.time or None)
+    time = table.find_time(options.time or None) or table.require("time")
     times = table.times(time, options.time_format)
     columns = _text_columns(table, options)
     papers = pl.select(pl.concat_str([table.texts(column) for column in columns], separator=" ")).to_series()

@@ -49,7 +49,7 @@ def read_edges(source: Source, options: EdgeOptions) -> Task:
 def _time_column(table: tables.Table, ends: tuple[str, str], options: EdgeOptions) -> str | None:
     if options.time.lower() == "none":
         return None
-    if named := table.find("time", options.time or None):
+    if named := table.find_time(options.time or None, ends):
         if named in ends:
             raise InputError(f"{table.name}: column {named!r} cannot hold both times and nodes.")
         return named

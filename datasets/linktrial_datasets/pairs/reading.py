@@ -16,7 +16,7 @@ def read_pairs(source: Source, options: PairOptions, hard: bool) -> LabelledPair
     labels: list[np.ndarray | None] = [parts[0].labels(_label_column(parts[0], options))]
     row_ids = [_row_ids(table) for table in parts]
     if len(parts) > 1:
-        labels.append(_test_labels(source, parts[1], row_ids[1], options))
+        labels.append(_test_labels(source, parts[0], parts[1], row_ids[1], options))
 
     described = options.nodes or (len(source.members) > 1 and find(source, "nodes"))
     nodes = Nodes.of(
@@ -29,6 +29,8 @@ def read_pairs(source: Source, options: PairOptions, hard: bool) -> LabelledPair
     ]
     first, second = parts[0].endpoints(options.source, options.target)
     notes = [f"Read {len(parts[0]):,} labelled pairs from columns {first!r} and {second!r}.", *nodes.notes]
+    if labels[-1] is None:
+        notes.append(f"{parts[1].name} has no labels, so its pairs are predicted and not scored.")
     if hard:
         rows = rewired([part for part in rows if part.labels is not None], len(nodes.labels))
         notes.append("Half of the links are kept and the other half rewired into the negatives.")
@@ -56,7 +58,7 @@ def _row_ids(table: tables.Table) -> pl.Series | None:
 
 
 def _test_labels(
-    source: Source, test: tables.Table, ids: pl.Series | None, options: PairOptions
+    source: Source, train: tables.Table, test: tables.Table, ids: pl.Series | None, options: PairOptions
 ) -> np.ndarray | None:
     """From the test table itself, or from `test_labels.csv` by row id."""
     file = find(source, "test_labels")
@@ -64,6 +66,7 @@ def _test_labels(
         try:
             column = _label_column(test, options)
         except InputError:
+            _refuse_stray_labels(train, test, options)
             return None
         return None if test.frame[column].is_null().all() else test.labels(column)
     table = read(file)
@@ -77,6 +80,18 @@ def _test_labels(
     if labels.has_nulls():
         raise InputError(f"{table.name} has no label for the id {ids.filter(labels.is_null())[0]!r}.")
     return labels.to_numpy()
+
+
+def _refuse_stray_labels(train: tables.Table, test: tables.Table, options: PairOptions) -> None:
+    """A column of two values that only the test table has is likely its labels, by another name."""
+    label = _label_column(train, options)
+    known = {*train.frame.columns, *test.endpoints(options.source, options.target)} - {label}
+    for column, values in test.frame.to_dict().items():
+        if column not in known and values.drop_nulls().n_unique() == 2 < len(test):
+            raise InputError(
+                f"{test.name}: column {column!r} may hold the labels, which {train.name} has in {label!r}. "
+                "Give both columns the same name, or take this one out."
+            )
 
 
 def _inline_texts(parts: list[tables.Table], ends: list[tuple[pl.Series, pl.Series]]) -> pl.DataFrame | None:

@@ -62,8 +62,8 @@ def parse(data: bytes, name: str, separator: str | None, header: bool | None) ->
 
     widths = Counter(len(row.cells) for row in rows if not row.comment)
     width = max(widths, key=lambda width: (widths[width], width))
-    top = _named_header(rows, width) if header is not False else None
     body = [row for row in rows if not row.comment]
+    top = _above_row_names(body, width, lines) or _named_header(rows, width) if header is not False else None
     start = top or next((row for row in body if not _is_title(row, width)), body[0])
     names = start.cells if top or header else None
     skip = start.line + (names is not None)
@@ -160,6 +160,19 @@ def _named_header(rows: list[_Row], width: int) -> _Row | None:
         key=lambda row: (not row.comment, len(row.cells) == width, count_usual(row.cells)),
         default=None,
     )
+
+
+def _above_row_names(body: list[_Row], width: int, lines: list[str]) -> _Row | None:
+    """R's `write.table` has no name for its column of row names, so its header is one cell short."""
+    first, below = body[0], body[1:]
+    if width < 3 or len(first.cells) != width - 1 or not any(row.filled == width for row in below):
+        return None
+    if not all(re.match(r"[^\W\d]", cell) for cell in first.cells):
+        return None
+    names = [row.cells[0] for row in below]
+    counting = len(names) > 2 and names == [str(number) for number in range(1, len(names) + 1)]
+    quoted = len(set(names)) == len(names) and all(lines[row.line].startswith('"') for row in body)
+    return _Row(first.line, ["", *first.cells], False) if counting or quoted else None
 
 
 def _has_numbers_only(row: _Row) -> bool:

@@ -139,14 +139,18 @@ def _starts_with_names(cells: pl.DataFrame, name: str) -> bool:
     has_digit = cells.head(1000).select(pl.all().str.contains(r"^\s*[-+.]?\d"))
     numeric = [column[1:].drop_nulls().all() and column[1:].any() for column in has_digit]
     words = [bool(cell) and not column[0] for cell, column in zip(first, has_digit, strict=True)]
-    if any(numeric):
-        return all(word or not cell for cell, word, n in zip(first, words, numeric, strict=True) if n)
-    comes_again = pl.any_horizontal(pl.all().str.strip_chars().is_in([cell for cell in first if cell]))
-    if cells[1:].select(comes_again.any()).item():
+    above_numbers = [(cell, word) for cell, word, n in zip(first, words, numeric, strict=True) if n]
+    if above_numbers and all(word or not cell for cell, word in above_numbers):
+        return True
+    if above_numbers and not any(word for _, word in above_numbers):
         return False
-    if count_usual(first):
+    # Words and numbers above numbers, as in "Friends, 2020", are data only if the words are.
+    odd = [cell for cell, word in above_numbers if word] or [cell for cell in first if cell]
+    if cells[1:].select(pl.any_horizontal(pl.all().str.strip_chars().is_in(odd)).any()).item():
+        return False
+    if count_usual(first) and not above_numbers:
         return True
     raise InputError(
-        f"{name}: the first row ({', '.join(cell[:30] for cell in first[:4])}) may be a header or data; "
-        "use usual column names, such as source and target, or add --option header=true or header=false"
+        f"{name}: the first row ({', '.join(cell[:30] for cell in first[:4])}) may be a title, a header or "
+        "data; use usual column names, such as source and target, or add --option header=true or header=false"
     )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from linktrial.errors import InputError
 from linktrial.tables.delimited import KONECT, OPEN_ENDED
-from linktrial.tables.names import ITEMS, USERS, USUAL, plain
+from linktrial.tables.names import ITEMS, USERS, USUAL, count_usual, plain
 from linktrial.tables.times import Times, UnreadableTime, as_numbers, parse_times
 
 _WHOLE = r"^-?[0-9]+(\.00?|\.0{4,})?$"  # but 1.000 may be a thousand
@@ -18,6 +18,7 @@ _NUMPY_WHOLE = r"^\d\.\d{18}e\+0\d$"  # the default of numpy.savetxt
 _NO_VALUE = r"nan|n/?a|null|none|-?inf(inity)?|#.*[!?]|#n/a|totals?|sum"
 # A number formatted for show would be another node than the same number in another column or file.
 _FORMATTED = r"[\d.,]+e\+\d+|[1-9]\d{0,2}([,.\s]\d{3})+|\d+"
+_TOTAL = r"(grand |sub)?(totals?|sum|count)\b.*|(rows|edges|links):"
 _LABELS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": 0, "0.0": 0, "false": 0, "no": 0}
 
 
@@ -47,10 +48,7 @@ class Table:
         for names in [[plain(chosen)]] if chosen else USUAL[role]:
             found = [column for column in columns if plain(column) in names]
             if len(found) > 1:
-                raise InputError(
-                    f"{self.name}: columns {found[0]!r} and {found[1]!r} could both be the {role}; "
-                    f"rename one, or choose with --option {role}=COLUMN"
-                )
+                raise self._both(found[0], found[1], role)
             if found:
                 return found[0]
         if chosen:
@@ -66,6 +64,17 @@ class Table:
                 f"{self.name} has no {role} column; {self._listing()}. "
                 f"Give it a usual name ({usual}), or choose with --option {role}=COLUMN"
             )
+        return column
+
+    def find_time(self, chosen: str | None = None, besides: tuple[str, ...] = ()) -> str | None:
+        """As `find`, but `day` or `updated` is not preferred to dates under an unusual name."""
+        column = self.find("time", chosen)
+        if chosen or column is None or plain(column) in USUAL["time"][0]:
+            return column
+        for other in self.frame.columns:
+            known = other in besides or count_usual([other]) or re.search(r"((\b|_)id|I[dD])$", other)
+            if not known and self.looks_dated(other):
+                raise self._both(column, other, "time")
         return column
 
     def endpoints(self, source: str | None = None, target: str | None = None) -> tuple[str, str]:
@@ -87,7 +96,12 @@ class Table:
     def pairs(self, source: str | None = None, target: str | None = None) -> tuple[pl.Series, pl.Series]:
         """The ids in the two `endpoints` columns."""
         first, second = self.endpoints(source, target)
-        return self.ids(first), self.ids(second)
+        sources, targets = _without_point_zero(self._spelled(first), self._spelled(second))
+        last = sources[-1] if len(sources) > 2 else ""
+        is_total = re.fullmatch(_TOTAL, last, re.IGNORECASE) and re.fullmatch(r"[\d.,]+", targets[-1])
+        if is_total and (sources == last).sum() + (targets == last).sum() == 1:
+            raise self._bad(first, -1, "looks like a total below the table: take that row out")
+        return sources, targets
 
     @property
     def is_konect(self) -> bool:
@@ -102,15 +116,18 @@ class Table:
 
     def ids(self, column: str) -> pl.Series:
         """Ids as strings. 12.0 is 12, and an accent is the same however it is stored."""
+        return _without_point_zero(self._spelled(column))[0]
+
+    def _spelled(self, column: str) -> pl.Series:
         values = self._filled(column)
         if values.dtype.is_integer():
             return values.cast(pl.String)
         values = values.cast(pl.String)
         others = values.filter(~values.str.contains(_WHOLE))
         if others.is_empty():
-            return values.str.replace(r"\.0+$", "")
+            return values
         if values.str.contains(_NUMPY_WHOLE).all():
-            return values.cast(pl.Float64).cast(pl.String).str.strip_suffix(".0")
+            return values.cast(pl.Float64).cast(pl.String)
         mangled = (
             f"(?i)^({_FORMATTED}|{_NO_VALUE})$" if len(others) < len(values) else f"(?i)^({_FORMATTED})$"
         )
@@ -203,7 +220,23 @@ class Table:
         value = str(self.frame[column][index])[:60]
         return InputError(f"{self.name}, row {self.rows[index]}: {value!r} in column {column!r} {reason}")
 
+    def _both(self, first: str, second: str, role: str) -> InputError:
+        return InputError(
+            f"{self.name}: columns {first!r} and {second!r} could both be the {role}; "
+            f"rename one, or choose with --option {role}=COLUMN"
+        )
+
     def _listing(self) -> str:
         if not self.has_header:
             return f"it has {self.frame.width} columns and no header"
         return "its columns are " + ", ".join(repr(name[:40]) for name in self.frame.columns[:20])
+
+
+def _without_point_zero(*columns: pl.Series) -> list[pl.Series]:
+    """7.0 is 7 in all the columns, or in none if a fraction among them shows that ids are codes."""
+    dotted = pl.concat([column.filter(column.str.contains(".", literal=True)) for column in columns])
+    if dotted.is_empty() or (dotted.str.contains(r"^-?\d+\.\d+$") & ~dotted.str.contains(_WHOLE)).any():
+        return list(columns)
+    return [
+        column.str.replace(r"\.0+$", "").zip_with(column.str.contains(_WHOLE), column) for column in columns
+    ]
