@@ -24,7 +24,6 @@ class Dsaa2023(Dataset):
 
     def load(self, data: Path | None) -> "Task":
         from linktrial import Source
-        from linktrial_datasets.pairs import PairOptions
         from linktrial_datasets.pairs.reading import read_pairs
         from linktrial_datasets.user_tables import find
 
@@ -34,7 +33,7 @@ class Dsaa2023(Dataset):
         for stem, usual in (("train", "train.csv"), ("nodes", "nodes.tsv")):
             if find(source, stem) is None:
                 raise InputError(f"{source} holds no {usual}. {_HOW_TO_GET_IT}")
-        return read_pairs(source, PairOptions(), hard=self.variant == "hard")
+        return read_pairs(source, None, hard=self.variant == "hard")
 
     def fetch(self) -> Path:
         raise InputError(_HOW_TO_GET_IT)

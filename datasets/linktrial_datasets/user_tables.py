@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linktrial import InputError, Member, Pairs, Source, tables
+from linktrial_datasets.table_options import TableOptions
 
 LONGEST_ID = 500
 _SUFFIXES = [
@@ -32,10 +33,14 @@ def only_file(source: Source, stem: str) -> Member:
     raise InputError(f"{source} holds {len(source.members)} files and no {stem}.csv: name one with --data.")
 
 
-def read(file: Member | Path, separator: str | None = None, header: bool | None = None) -> tables.Table:
+def read(file: Member | Path, options: TableOptions | None = None) -> tables.Table:
+    """A table. `options` are those that apply to it, if the user has any."""
     member = Member(file.expanduser()) if isinstance(file, Path) else file
     content = member.path if member.inside is None else member.read()
-    return tables.read_table(content, str(member), separator=separator, header=header)
+    given = dict(options or {})
+    return tables.read_table(
+        content, str(member), separator=given.get("separator"), header=given.get("header"), options=set(given)
+    )
 
 
 def title_of(path: Path) -> str:

@@ -137,3 +137,13 @@ def test_test_labels_under_another_name_are_not_dropped(tmp_path, name, options)
     with pytest.raises(InputError, match="'Truth' may hold the labels"):
         load("id1,id2,Truth\n1,5,1\n2,7,0\n3,9,1\n")
     assert "has no labels" in " ".join(load("id1,id2\n1,5\n2,7\n3,9\n").about.notes)
+
+
+@pytest.mark.parametrize("header", ["id,id1,id2,truth", "label,id1,id2,y"])
+def test_only_an_option_that_exists_is_advised(folder, header):
+    (folder / "train.csv").write_text(f"{header}\n0,5,1,1\n1,1,5,0\n")
+    with pytest.raises(InputError, match="--option label=COLUMN"):
+        LabelledPairsDataset().load(folder)
+    with pytest.raises(InputError, match="label") as refusal:
+        Dsaa2023().load(folder)
+    assert "--option" not in str(refusal.value)

@@ -20,7 +20,7 @@ def read_corpus(source: Source, options: CorpusOptions) -> Forecast:
         raise InputError("corpus needs --option concepts=FILE, with one concept on each line.")
     names = read_concepts(listed)
     concepts = pl.Series(names)
-    table = read(only_file(source, "papers"), options.separator, options.header)
+    table = read(only_file(source, "papers"), options)
     time = table.find_time(options.time or None) or table.require("time")
     times = table.times(time, options.time_format)
     columns = _text_columns(table, options)

@@ -10,7 +10,7 @@ from linktrial_datasets.user_tables import Nodes, node_texts, only_file, read, t
 
 
 def read_edges(source: Source, options: EdgeOptions) -> Task:
-    table = read(only_file(source, "edges"), options.separator, options.header)
+    table = read(only_file(source, "edges"), options)
     columns = table.endpoints(options.source, options.target)
     time = _time_column(table, columns, options)
     if options.label != "none" and (label := table.marks_non_links()) not in (None, time, *columns):

@@ -9,9 +9,11 @@ from linktrial_datasets.pairs.rewiring import rewired
 from linktrial_datasets.user_tables import Nodes, find, node_texts, only_file, plain_ids, read, title_of
 
 
-def read_pairs(source: Source, options: PairOptions, hard: bool) -> LabelledPairs:
+def read_pairs(source: Source, given: PairOptions | None, hard: bool) -> LabelledPairs:
+    """`given` is None for a dataset that takes no options."""
+    options = given or PairOptions()
     files = [only_file(source, "train"), options.test or (len(source.members) > 1 and find(source, "test"))]
-    parts = [read(file, options.separator, options.header) for file in files if file]
+    parts = [read(file, given) for file in files if file]
     ends = [table.pairs(options.source, options.target) for table in parts]
     labels: list[np.ndarray | None] = [parts[0].labels(_label_column(parts[0], options))]
     row_ids = [_row_ids(table) for table in parts]

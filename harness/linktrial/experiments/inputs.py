@@ -38,7 +38,9 @@ def save_input(data: Any, folder: Path, options: Mapping[str, Any]) -> Saved:
         dataset, path = "edges", _save(data, folder, "frame")
         if not isinstance(data, pl.DataFrame | pl.LazyFrame):
             options = {"separator": ",", "header": _has_names(data), **options}
-        table = read_table(path, "the data frame", separator=",", header=options.get("header"))
+        table = read_table(
+            path, "the data frame", separator=",", header=options.get("header"), options=["time"]
+        )
         timed = options.get("time") or table.find("time")
         label = options.get("label")
         if label != "none" and (label or (not timed and table.marks_non_links())):

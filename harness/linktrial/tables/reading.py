@@ -6,7 +6,8 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -27,12 +28,24 @@ def read_table(
     *,
     separator: str | None = None,
     header: bool | None = None,
+    options: Collection[str] = (),
 ) -> Table:
     """Read delimited text (UTF-8), Parquet or JSON Lines, plain, gzipped or zipped.
 
     `name` is what messages call the table. `separator` (" " for any white space) and `header`
     are found from the content unless given. Text is kept as strings: ask the Table for types.
+    `options` are the caller's `--option` keys, such as `header` or `label`, which messages may advise.
     """
+    return replace(_table(source, name, separator, header, "header" in options), options=options)
+
+
+def _table(
+    source: Path | str | bytes | pl.DataFrame,
+    name: str | None,
+    separator: str | None,
+    header: bool | None,
+    header_option: bool,
+) -> Table:
     if isinstance(source, pl.DataFrame):
         return _typed(source, name or "the data frame", "a data frame")
     name = name or ("the table" if isinstance(source, bytes) else str(source))
@@ -44,7 +57,7 @@ def read_table(
             return _typed(pl.read_ndjson(data, infer_schema_length=None), name, "JSON Lines")
         if re.match(rb"\s*\[\s*\{", data):
             return _typed(pl.read_json(data, infer_schema_length=None), name, "JSON")
-        return _from_text(delimited.parse(data, name, separator, header), name, header)
+        return _from_text(delimited.parse(data, name, separator, header), name, header, header_option)
     except (
         OSError,
         EOFError,
@@ -92,14 +105,14 @@ def _typed(frame: pl.DataFrame, name: str, layout: str) -> Table:
     return Table(name, frame, pl.int_range(1, frame.height + 1, eager=True), layout=layout)
 
 
-def _from_text(parsed: delimited.Parsed, name: str, header: bool | None) -> Table:
+def _from_text(parsed: delimited.Parsed, name: str, header: bool | None, header_option: bool) -> Table:
     cells, names = parsed.cells, parsed.header
     filled = pl.sum_horizontal(pl.all().str.contains(r"\S"))
     comment = (filled == 1) & pl.first().str.contains(delimited.COMMENT).fill_null(False)
     keep = cells.select((filled > 0) & ~comment).to_series()
     rows = keep.arg_true() + parsed.first_row
     cells = cells.filter(keep)
-    if names is None and header is None and _starts_with_names(cells, name):
+    if names is None and header is None and _starts_with_names(cells, name, header_option):
         names = [(cell or "").strip() for cell in cells.row(0)]
         cells, rows = cells[1:], rows[1:]
     if names is not None:
@@ -128,7 +141,7 @@ def _distinct(names: list[str]) -> Iterator[str]:
         yield name
 
 
-def _starts_with_names(cells: pl.DataFrame, name: str) -> bool:
+def _starts_with_names(cells: pl.DataFrame, name: str, header_option: bool) -> bool:
     """Whether a first row without two usual column names is a header all the same."""
     if cells.height < 2:
         return False
@@ -152,5 +165,7 @@ def _starts_with_names(cells: pl.DataFrame, name: str) -> bool:
         return True
     raise InputError(
         f"{name}: the first row ({', '.join(cell[:30] for cell in first[:4])}) may be a title, a header or "
-        "data; use usual column names, such as source and target, or add --option header=true or header=false"
+        "data; give the table a header with usual column names"
+        + ", or add --option header=true or header=false"
+        * header_option
     )

@@ -1,6 +1,7 @@
 """A user's table, with columns found by their usual names and values checked on the way out."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,8 @@ class Table:
     preamble: tuple[str, ...] = ()
     """The comments and titles above the table."""
     layout: str = "a data frame"
+    options: Collection[str] = ()
+    """The `--option` keys that the caller takes. Messages advise no other."""
 
     def __len__(self) -> int:
         return self.frame.height
@@ -62,7 +65,7 @@ class Table:
             usual = ", ".join(USUAL[role][0][:4])
             raise InputError(
                 f"{self.name} has no {role} column; {self._listing()}. "
-                f"Give it a usual name ({usual}), or choose with --option {role}=COLUMN"
+                f"Give it a usual name ({usual}){self._or_choose(role)}"
             )
         return column
 
@@ -223,8 +226,11 @@ class Table:
     def _both(self, first: str, second: str, role: str) -> InputError:
         return InputError(
             f"{self.name}: columns {first!r} and {second!r} could both be the {role}; "
-            f"rename one, or choose with --option {role}=COLUMN"
+            f"rename one{self._or_choose(role)}"
         )
+
+    def _or_choose(self, role: str) -> str:
+        return f", or choose with --option {role}=COLUMN" if role in self.options else ""
 
     def _listing(self) -> str:
         if not self.has_header:
