@@ -18,7 +18,7 @@ def hashed(view, salt):
     return np.sin((mix(pair_keys(view.pairs) + salt) % 1000).astype(float))
 
 
-@feature("decisive", group="signal")
+@feature("decisive", group="signal", cached=True)
 def decisive(view):
     log("features", f"decisive {view.graph.fingerprint} {len(view.pairs)} {view.pairs.sum()}")
     return np.log1p(view.graph.degree()[view.pairs]).sum(axis=1)

@@ -75,6 +75,12 @@ def test_a_failed_refit_is_reported_and_costs_only_its_row(bench):
     assert "The refit 'fault=raise' failed. ZeroDivisionError" in done.err
 
 
+def test_another_metric_can_judge(bench):
+    [found] = bench("ablate", *PLANTED, "decisive", "--metric", "Macro-F1", "--seeds", 1, "--json").json
+    [row] = found["rows"]
+    assert found["baseline"] + row["delta"] == pytest.approx(refit(row["runs"][0]).metrics["macro_f1"])
+
+
 def test_a_frame_can_be_the_dataset():
     ends = (np.random.default_rng(0).random((2, 2000)) ** 3 * 200).astype(int)
     found = linktrial.ablate("planted.py", pl.DataFrame({"source": ends[0], "target": ends[1]}), by="group")
@@ -102,6 +108,7 @@ def test_the_interval_covers_the_truth_over_pairs_and_seeds():
     ("arguments", "message"),
     [
         (("--method", "random", *DEMO), "declares no features"),
+        ((*PLANTED, "--out", "suite.toml"), "not a folder"),
         ((*PLANTED, "usless"), "Did you mean 'useless'"),
         ((*PLANTED, "--by", "setting"), "go together"),
         ((*PLANTED, "--vary", "blur=1,2", "--only"), "not for --vary"),

@@ -51,3 +51,6 @@ def test_one_feature_can_be_picked_and_mistakes_are_named(bench):
     assert bench("explain", run, "--share", 0.7).status == 2
     plain = bench("run", "--method", "random", *DEMO, "--json").json[0]["run_id"]
     assert "declares no features" in bench("explain", plain).err
+    assert bench("submit", plain, "--out", "ranking.json").status == 0
+    graded = bench("score", "ranking.json", *DEMO, "--json").json[0]["run_id"]
+    assert "graded submission" in bench("explain", graded).err

@@ -57,6 +57,7 @@ def test_an_unfit_method_is_skipped_with_the_reason(bench):
     [
         ("methods = [", "suite.toml"),
         ('methods = ["jaccard"]', "names no datasets"),
+        (SUITE.replace("presets", "preset"), "^suite.toml: Unknown method entry setting 'preset'"),
         (SUITE + "seed = 3", "Did you mean 'seeds'"),
         (SUITE.replace("seeds = 2", "seeds = 0"), "seeds=0"),
         (SUITE.replace("planted.py", "jacard"), "Did you mean 'jaccard'"),

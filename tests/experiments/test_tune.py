@@ -116,6 +116,7 @@ def test_a_database_holds_the_study():
         (("--method", "random", *DEMO), "nothing to tune"),
         ((*PLANTED, "--trials", 0), "--trials"),
         ((*PLANTED, "--timeout", "nan"), "--timeout"),
+        ((*PLANTED, "--out", "suite.toml"), "not a folder"),
         ((*PLANTED, "--jobs", 0), "--jobs"),
         ((*PLANTED, "--metric", "acu"), "Did you mean 'auc'"),
         ((*PLANTED, "--storage", "suite.toml"), "not an Optuna journal"),
@@ -127,3 +128,4 @@ def test_bad_input_is_refused(bench, arguments, message):
     done = bench("tune", *arguments)
     assert (done.status, message in done.err, "secret" in done.err) == (2, True, False)
     assert Path("suite.toml").read_bytes() == before
+    assert not lines("started")

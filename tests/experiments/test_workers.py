@@ -85,11 +85,14 @@ def test_a_dask_sweep_survives_a_killed_worker(bench, lab, tmp_path):
     lab("-m", "dask", "scheduler", *common, "--port", 0, "--scheduler-file", file, cwd=elsewhere)
     wait_for(lambda: file.exists() and file.read_text().endswith("}"))
     address = json.loads(file.read_text())["address"]
-    workers = [lab("-m", "dask", "worker", address, *common, "--no-nanny", cwd=elsewhere) for _ in range(2)]
+    workers = [
+        lab("-m", "dask", "worker", address, *common, "--no-nanny", "--nthreads", 4, cwd=elsewhere)
+        for _ in range(2)
+    ]
 
     Path("hold-2").touch()
-    process = lab(*BENCH, *COMMANDS["sweep"], "--scheduler", address, stdout=subprocess.PIPE)
-    wait_for(lambda: lines("held"))
+    process = lab(*BENCH, *COMMANDS["sweep"], "--scheduler", address, "--jobs", 4, stdout=subprocess.PIPE)
+    wait_for(lambda: lines("held") and len(lines("fits")) == 3)  # no job queues behind the held one
     {str(worker.pid): worker for worker in workers}[lines("held")[0]].kill()
     cells = [json.loads(line) for line in process.communicate()[0].splitlines()]
     assert (process.returncode, len(run_folders("runs")), len(lines("fits"))) == (0, 4, 4)

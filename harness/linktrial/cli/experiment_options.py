@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-Jobs = Annotated[int, Option("--jobs", metavar="N", help="How many runs at once, each in its own process.")]
+Jobs = Annotated[int, Option("--jobs", metavar="N", help="Runs at once on this machine, in a process each.")]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 ]

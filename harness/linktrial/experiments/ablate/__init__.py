@@ -14,6 +14,7 @@ from linktrial.experiments.ablate import report
 from linktrial.experiments.ablate.effect import Effect, measure
 from linktrial.experiments.ablate.variants import PARTS, Variant, by_part, by_setting
 from linktrial.experiments.api import spec_of
+from linktrial.experiments.figures import output_folder
 from linktrial.experiments.judging import judging_metric
 from linktrial.experiments.runner import prepare
 from linktrial.experiments.store import Run, slug
@@ -75,6 +76,8 @@ def ablate(
     keys = [prepare(variant.spec, task)[1] for variant in variants]
 
     numbers, folder = list(range(seed, seed + seeds)), Path(runs) / "ablations"
+    name = f"{slug(whole.name)}-by-{by}-{cache.digest(key, keys, seeds, metric)[:8]}"
+    place = output_folder(out, folder / name)
     with start_workers(jobs, scheduler, task) as workers:
         (wholes, *refits), errors = _refit(
             workers, [Variant("", spec), *variants], numbers, folder / "refits"
@@ -89,7 +92,6 @@ def ablate(
         rows.sort(key=lambda row: row.delta)
 
     title = f"{whole.name} on {task.about.title} ({split} split, {seeds} seed{'s' * (seeds > 1)})"
-    place = Path(out or folder / f"{slug(whole.name)}-by-{by}-{cache.digest(key, keys, seeds, metric)[:8]}")
     files = [place / "ablation.csv", place / "ablation.png"] if rows else []
     if rows:
         report.write_table(rows, files[0])

@@ -11,6 +11,7 @@ from linktrial.arrays import Array, Scores
 from linktrial.data.task import Problem
 from linktrial.errors import InputError, unknown
 from linktrial.experiments.explain.plot import plot_features
+from linktrial.experiments.figures import output_folder
 from linktrial.experiments.scoring import shown_chunks
 from linktrial.experiments.store import Run, open_run
 from linktrial.method import Method
@@ -45,6 +46,8 @@ def explain(
     if not 0 < share < 0.5:
         raise InputError(f"--share must lie between 0 and 0.5, not {share}.")
     run = open_run(run, runs)
+    if "fit" not in run.record.stages:
+        raise InputError(f"{run.run_id} is a graded submission, so it has no features to explain it by.")
     record, method = run.record, run.load_method(fitted=False)
     problem = run.load_task().problem(record.spec.split)
     _keep_features(method, problem, features)
@@ -54,12 +57,12 @@ def explain(
         raise InputError(f"The {record.spec.split} split of {record.about.title} has no labels to group by.")
     else:
         membership = problem.rows.labels.astype(np.intp)
+    place = output_folder(out, Path(runs) / "explanations" / run.path.resolve().name)
     sizes = dict(zip(_GROUPS[by], np.bincount(membership).tolist(), strict=False))
     groups = {name: size for name, size in sizes.items() if size}
     table = _summarise(method, problem, membership, list(sizes))
 
     title = f"{record.method} on {record.about.title} ({record.spec.split} split), by {by}"
-    place = Path(out or Path(runs) / "explanations" / run.path.resolve().name)
     files = [place / f"by-{by}.csv", place / f"by-{by}.png"]
     write_csv(table, files[0])
     plot_features(table, groups, files[1], f"{title}: mean and one standard deviation")

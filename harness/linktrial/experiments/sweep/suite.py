@@ -56,12 +56,19 @@ def read_suite(path: Path, folder: str | Path | None, device: str) -> list[list[
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}.") from None
+    try:
+        return _specs(values, folder, device)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _specs(values: dict[str, Any], folder: str | Path | None, device: str) -> list[list[Spec]]:
     for key in ("methods", "datasets"):
         if key not in values:
-            raise InputError(f'{path}: it names no {key}. Add a line such as {key} = ["NAME"].')
-    suite = _Suite.parse(values, str(path))
-    methods = [_Method.of(entry, f"{path}: method") for entry in suite.methods]
-    datasets = [_Dataset.of(entry, f"{path}: dataset") for entry in suite.datasets]
+            raise InputError(f'It names no {key}. Add a line such as {key} = ["NAME"].')
+    suite = _Suite.parse(values, "suite")
+    methods = [_Method.of(entry, "method entry") for entry in suite.methods]
+    datasets = [_Dataset.of(entry, "dataset entry") for entry in suite.datasets]
     fits = [
         {"method": method.name, "preset": None if preset == NO_PRESET else preset, "seed": seed}
         | {"settings": method.settings, "split": suite.split, "device": device}
@@ -70,7 +77,7 @@ def read_suite(path: Path, folder: str | Path | None, device: str) -> list[list[
         for seed in _seeds(method.seeds or suite.seeds)
     ]
     sources = [source for dataset in datasets for source in dataset.sources(folder)]
-    return [[Spec.parse(source | fit, str(path)) for fit in fits] for source in sources]
+    return [[Spec.parse(source | fit, "run") for fit in fits] for source in sources]
 
 
 def _seeds(seeds: int | list[int]) -> list[int]:

@@ -16,6 +16,7 @@ from optuna.trial import TrialState
 from linktrial import cache, progress
 from linktrial.errors import InputError
 from linktrial.experiments.api import spec_of
+from linktrial.experiments.figures import output_folder
 from linktrial.experiments.judging import judging_metric
 from linktrial.experiments.runner import prepare
 from linktrial.experiments.spec import Spec
@@ -92,6 +93,7 @@ def tune(
     # Other code, data or starting settings make another study: their trials could not be compared.
     name = f"{slug(start.name)}-{cache.digest(key, space.names, metric)[:12]}"
     folder = Path(runs) / "studies" / name
+    place = output_folder(out, folder)
     with _alone_in(folder), _quiet_optuna(), start_workers(jobs, scheduler, task) as workers:
         search = Search(spec, space, metric, open_storage(storage or folder / "journal.log"), folder)
         search.run(workers, trials or (None if timeout else _USUAL_TRIALS), timeout, prune)
@@ -99,7 +101,6 @@ def tune(
         best = max(history, key=lambda trial: -math.inf if trial.value is None else trial.value)
         chosen = search.spec_of(search.study.trials[best.number].params).changed(split="test")
 
-        place = Path(out or folder)
         files = [place / file for file in ("best.toml", "history.png", "importance.png")]
         _write_preset(chosen, files[0], f"The best of {len(history)} trials of the study {name}.")
         title, shares = f"{start.name} on {task.about.title}", plots.importances(search.study)

@@ -81,7 +81,7 @@ def start_workers(jobs: int, scheduler: str | None, task: Task | None = None) ->
     if scheduler:
         from linktrial.experiments.workers.cluster import Cluster
 
-        pool = Cluster(scheduler, jobs)
+        pool = Cluster(scheduler)
     elif jobs > 1 or task is None:
         from linktrial.experiments.workers.local import Processes
 

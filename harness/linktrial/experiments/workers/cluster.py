@@ -17,25 +17,23 @@ _CONNECT_SECONDS = 10
 
 
 class Cluster:
-    """A job at a time for each worker process, or `least` in all if that is more.
+    """A job at a time for each worker process. The scheduler gives a dead worker's job to another."""
 
-    The scheduler itself gives a dead worker's job to another.
-    """
-
-    def __init__(self, address: str, least: int) -> None:
+    def __init__(self, address: str) -> None:
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"{address}: no Dask scheduler answers there ({error}).") from None
-        self._executor, self._caller = self._client.get_executor(pure=False), Caller()
-        self._address, self._least = address, least
+        self._executor = self._client.get_executor(pure=False)
+        self._address, self._caller = address, Caller()
+        self._sent: dict[str, Future[Outcome]] = {}  # by worker; the scheduler hears of a job a little later
         if not self._client.nthreads():
             progress.say(f"Waiting for a worker to join {address}.")
 
     def size(self) -> int:
         if self._client.status != "running":
             raise self._lost()
-        return max(self._least, len(self._client.nthreads()))
+        return max(1, len(self._client.nthreads()))
 
     def submit(self, job: Job) -> Future[Outcome]:
         result: Future[Outcome] = Future()
@@ -51,8 +49,18 @@ class Cluster:
             else:
                 result.set_result(done.result())
 
-        self._executor.submit(_perform, self._caller, job).add_done_callback(pass_on)
+        # Left to itself, Dask would give several jobs to a worker that has several threads.
+        free = self._free_workers()[:1]
+        self._sent |= dict.fromkeys(free, result)
+        place = {"workers": free, "allow_other_workers": True} if free else {}
+        self._executor.submit(_perform, self._caller, job, **place).add_done_callback(pass_on)
         return result
+
+    def _free_workers(self) -> list[str]:
+        busy = {worker for worker, result in self._sent.items() if not result.done()}
+        return [
+            worker for worker, jobs in self._client.processing().items() if not jobs and worker not in busy
+        ]
 
     def _lost(self) -> ConnectionError:
         return ConnectionError(f"The scheduler at {self._address} is gone. The same command will resume.")
