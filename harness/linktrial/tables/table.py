@@ -102,7 +102,7 @@ class Table:
         sources, targets = _without_point_zero(self._spelled(first), self._spelled(second))
         last = sources[-1] if len(sources) > 2 else ""
         is_total = re.fullmatch(_TOTAL, last, re.IGNORECASE) and re.fullmatch(r"[\d.,]+", targets[-1])
-        if is_total and (sources == last).sum() + (targets == last).sum() == 1:
+        if is_total and last not in sources[:-1] and last not in targets:
             raise self._bad(first, -1, "looks like a total below the table: take that row out")
         return sources, targets
 
