@@ -105,7 +105,7 @@ def columns(args):
 
 
 def node2vec(args):
-    """Yearly snapshots at equal settings. Quality is on the latest, which has a tenth of its links held out."""
+    """Yearly snapshots at equal settings. Quality is on a held-out tenth of the latest's links."""
     graph = linktrial.load_dataset("science4cast", args.folder / "rebuilt-2013.zip").problem().graph
     links = [linktrial.key_pairs(graph.snapshot(lag).links()) for lag in range(args.years)]
     rng = np.random.default_rng(0)

@@ -169,7 +169,9 @@ def test_a_search_scores_allowed_pairs_once_within_its_budget(
         asked.extend(map(tuple, pairs.tolist()))
         return worth[pairs[:, 0], pairs[:, 1]]
 
-    search = Search(graph, graph.links(), score, pool, kinds if bipartite else None, node=0 if one_node else None)
+    search = Search(
+        graph, graph.links(), score, pool, kinds if bipartite else None, node=0 if one_node else None
+    )
     found = search.best(5, budget)
     assert search.possible == len(allowed)
     assert found.scored == len(asked) == len(set(asked)) <= budget
