@@ -15,6 +15,7 @@ class Science4castBaseline(Method):
 
     name = "science4cast-baseline"
     requires = ("times",)
+    presets = {"check": {"steps": 50}}
     features = dict.fromkeys(["degree-i", "degree-j", "two-hop-i", "two-hop-j", "common-neighbors"], 3)
 
     class Config(FeatureSettings):

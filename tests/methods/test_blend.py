@@ -94,3 +94,10 @@ def test_bad_settings_are_named(bench, setting, message):
     outcome = bench("run", "--method", "blend", "--dataset", "demo", "--set", setting)
     assert outcome.status == 2
     assert message in outcome.err
+
+
+def test_a_method_takes_a_list_and_a_preset():
+    settings = "distance-mlp.hidden=8,4,distance-mlp.preset=paper"
+    config = Blend.Config.parse({"methods": "distance-mlp", "settings": settings}, "blend")
+    (part,) = Blend(config).parts(Graph(2, [(0, 1)]))
+    assert (part.config.hidden, part.config.min_degree) == ((8, 4), 15)

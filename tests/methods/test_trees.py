@@ -53,3 +53,8 @@ def test_trees_that_do_not_fit_are_refused():
     ):
         with pytest.raises(InputError, match="damaged"):
             margins(*arguments)
+
+
+def test_a_few_examples_still_grow_trees():
+    matrix, booster = grown(0, rows=120, leaf_size=200)
+    assert len(np.unique(margins(*flatten(booster), matrix))) > 10

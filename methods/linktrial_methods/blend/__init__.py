@@ -1,5 +1,6 @@
 """A weighted sum of other methods."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from linktrial import (
     Pairs,
     Scores,
     Settings,
+    Spec,
     Training,
     UnfitError,
     registry,
@@ -32,7 +34,9 @@ class Blend(Method):
         methods: tuple[str, ...] = setting(
             (), f"By default, those that fit the data of: {', '.join(_USUAL)}."
         )
-        settings: tuple[str, ...] = setting((), "For the methods, each as METHOD.KEY=VALUE.")
+        settings: tuple[str, ...] = setting(
+            (), "For the methods, each as METHOD.KEY=VALUE or METHOD.preset=NAME."
+        )
         pairs: int = setting(100_000, "Most pairs to fit the weights on.", ge=100)
 
     def parts(self, graph: Graph) -> list[Method]:
@@ -50,7 +54,8 @@ class Blend(Method):
 
     def _members(self, names: Sequence[str], stage: str = "final") -> list[Method]:
         given: dict[str, dict[str, str]] = {name: {} for name in self.config.methods or _USUAL}
-        for entry in self.config.settings:
+        # The command line splits at every comma, those within a list of values too.
+        for entry in filter(None, re.split(r",(?=[^,]*=)", ",".join(self.config.settings))):
             target, equals, value = entry.partition("=")
             name, _, key = target.rpartition(".")
             if not equals or name not in given:
@@ -64,7 +69,8 @@ class Blend(Method):
             if issubclass(kind, Blend):
                 raise InputError("blend cannot be one of its own methods.")
             workspace = self.workspace and self.workspace / f"{stage}-{number}"
-            config = kind.Config.parse(given[name], name)
+            preset = given[name].pop("preset", None)
+            config = Spec(method=name, dataset="", preset=preset, settings=given[name]).config()
             members.append(kind(config, seed=self.seed, device=self.device, workspace=workspace))
         return members
 

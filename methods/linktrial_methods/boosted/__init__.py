@@ -1,10 +1,9 @@
 """Our own method: a logistic regression that trees correct, on whatever the graph has."""
 
-import numpy as np
-
 from linktrial import Examples, Features, Graph, InputError, Matrix, Method, Pairs, Scores, Training, setting
 from linktrial_methods.boosted.features import features_for
 from linktrial_methods.boosted.linear import fit_line, line_margins
+from linktrial_methods.nets.nodes import busier_first
 from linktrial_methods.trees import TreeSettings
 
 
@@ -24,10 +23,7 @@ class Boosted(Method):
 
     def matrix(self, graph: Graph, pairs: Pairs) -> Matrix:
         """In an undirected graph, i is the end with more neighbours, whichever way a pair is written."""
-        if not graph.directed:
-            rank = np.argsort(np.lexsort((graph.degree(repeats=True), graph.degree())))
-            pairs = np.where((rank[pairs[:, 0]] < rank[pairs[:, 1]])[:, None], pairs[:, ::-1], pairs)
-        return super().matrix(graph, pairs)
+        return super().matrix(graph, busier_first(graph, pairs))
 
     def fit(self, training: Training) -> None:
         from linktrial_methods.trees.forest import flatten, grow

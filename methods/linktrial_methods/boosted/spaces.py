@@ -74,7 +74,7 @@ def powered_texts(view: View, power: float) -> "csr_array":
     return type(texts)((texts.data**power, texts.indices, texts.indptr), shape=texts.shape)
 
 
-def _topics(view: View) -> Matrix:
+def topics(view: View) -> Matrix:
     """Latent semantic analysis of the texts."""
 
     def compute() -> Matrix:
@@ -91,7 +91,7 @@ def _topics(view: View) -> Matrix:
         return texts @ basis
 
     assert view.graph.texts is not None
-    return view.graph.texts.memo((_topics, view.settings.clean), compute)
+    return view.graph.texts.memo((topics, view.settings.clean), compute)
 
 
 def _wording(view: View) -> Matrix:
@@ -104,7 +104,7 @@ def _wording(view: View) -> Matrix:
 @while_in_use
 def profiles(view: View, space: str) -> dict[str, Profile]:
     """A node's `own` vector in a space, and the mean over its `out` and `in` links, or 1 to 3 links away."""
-    vectors = {"spectral": _spectral, "topic": _topics, "wording": _wording}[space](view)
+    vectors = {"spectral": _spectral, "topic": topics, "wording": _wording}[space](view)
     links, size = matrices(view), strength(view)
     own = _centred(_profile(vectors).directions, size)
     if view.graph.directed:

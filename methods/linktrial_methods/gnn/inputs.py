@@ -50,7 +50,7 @@ def _states(graph: Graph) -> Matrix:
 
 def _topics(view: View, count: int) -> Matrix:
     """The texts' leading LSA components, centred, with values of about 1."""
-    from linktrial_methods.boosted.spaces import _topics as topics
+    from linktrial_methods.boosted.spaces import topics
 
     vectors = topics(view)[:, :count]
     vectors = vectors - vectors.mean(axis=0)

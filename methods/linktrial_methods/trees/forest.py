@@ -26,7 +26,9 @@ def grow(matrix: Matrix, labels: Labels, config: TreeSettings, seed: int, start:
         "learning_rate": config.rate,
         "max_depth": config.depth,
         "num_leaves": 2**config.depth,
-        "min_data_in_leaf": config.leaf_size,
+        "min_data_in_leaf": min(
+            config.leaf_size, max(1, len(labels) // 20)
+        ),  # or a small graph gets no split
         "feature_fraction": config.column_share,
         "lambda_l2": config.l2,
         "extra_trees": config.random_splits,
