@@ -72,6 +72,11 @@ def test_only_a_cpu_is_capped_and_settings_win():
     assert Plan.of(config, on_cpu=True) == Plan(500, 24, "all", 25.0, 0.0)
 
 
+def test_the_recorded_config_tells_a_capped_run_from_a_full_one(monkeypatch):
+    monkeypatch.setattr(neural, "pick_device", torch.device)
+    assert [XlmrPair(device=device).config.layers for device in ("cpu", "cuda")] == [3, "all"]
+
+
 def test_a_score_does_not_depend_on_the_batch(method, problem):
     together = scores(method, problem)
     assert scores(method, problem, slice(None, None, -7)) == pytest.approx(together[::-7], abs=1e-5)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from linktrial import Graph, Method, Pairs, Scores, Training
 from linktrial_methods.xlmr_pair import plan
@@ -17,6 +18,14 @@ class XlmrPair(Method):
 
     class Config(plan.Config):
         pass
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        from linktrial import neural
+
+        super().__init__(*args, **options)
+        # No "auto" reaches the record, or a capped run and a full one would share a key and a board's row.
+        chosen = plan.Plan.of(self.config, on_cpu=neural.pick_device(self.device).type == "cpu")
+        self.config = self.config.model_copy(update=asdict(chosen))
 
     def fit(self, training: Training) -> None:
         from linktrial_methods.xlmr_pair.model import Model
