@@ -58,7 +58,7 @@ class Record(BaseModel):
     spec: Spec
     folder: str  # the working folder, which the spec's relative paths start from
     method: str
-    code: str = ""  # a digest of the file that defines the method, or of a submission's scores
+    code: str = ""  # a digest of the code of the method and its features, or of a submission's scores
     config: dict[str, Any]  # every setting, with the defaults filled in
     about: About
     fingerprint: str

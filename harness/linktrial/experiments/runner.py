@@ -1,8 +1,6 @@
 """The one path from a spec to a run folder."""
 
-import functools
 import shutil
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -78,7 +76,7 @@ def execute(
         task = task or spec.load_task()
         problem = task.problem(spec.split)
         method, key = prepare(spec, task, keep_model, tuning)
-        code = _own_code(type(method))  # type: ignore[arg-type]
+        code = _code(method, problem)  # type: ignore[arg-type]
     # Equal runs share a workspace, so they take turns.
     method.workspace = cache.folder("checkpoints", key)
     with FileLock(cache.writable(method.workspace.parent) / f"{key}.lock"):
@@ -177,19 +175,18 @@ def _leave_out(method: Method, spec: Spec, problem: Problem) -> None:
 
 
 def _key(method: Method, problem: Problem, *more: Any) -> str:
-    columns = [
-        (column.name, cache.code_digest(column.feature.compute)) for column in method.columns(problem.graph)
-    ]
-    code = [cache.code_digest(kind) for kind in type(method).__mro__[: type(method).__mro__.index(Method)]]
-    config = method.config.model_dump(mode="json")
+    columns = [column.name for column in method.columns(problem.graph)]
     parts = [_key(part, problem) for part in method.parts(problem.graph)]
+    config, code = method.config.model_dump(mode="json"), _code(method, problem)
     return cache.digest(method.name, code, config, columns, parts, method.seed, problem.fingerprint, *more)
 
 
-@functools.cache
-def _own_code(kind: Any) -> str:
-    file = Path(getattr(sys.modules.get(kind.__module__), "__file__", None) or "")
-    return cache.digest(file.read_bytes()) if file.is_file() else cache.code_digest(kind)
+def _code(method: Method, problem: Problem) -> str:
+    """A digest of the code of a method, its features and its parts."""
+    ancestry = type(method).__mro__
+    features = [column.feature.compute for column in method.columns(problem.graph)]
+    own = {cache.code_digest(one) for one in (*ancestry[: ancestry.index(Method)], *features)}
+    return cache.digest(sorted(own), [_code(part, problem) for part in method.parts(problem.graph)])
 
 
 def _threshold(method: Method, problem: Problem, scores: Scores) -> float:
