@@ -91,3 +91,11 @@ def test_an_undirected_pair_scores_the_same_either_way():
     method, pairs = Gnn(Gnn.Config(epochs=1), device="cpu"), problem.rows.pairs
     method.fit(problem.training)
     assert method.score(problem.graph, pairs) == pytest.approx(method.score(problem.graph, pairs[:, ::-1]))
+
+
+@pytest.mark.parametrize("name", ["gnn", "embedding-transformer"])
+def test_the_matrix_that_explain_reads_has_the_busier_end_first(name):
+    kind = linktrial.registry.methods.get(name)
+    method = kind(kind.Config(extra_features=("degree-i",), dimensions=2))
+    graph = Graph(4, [(1, 2), (2, 3), (0, 3), (0, 2)], [0, 0, 0, 0])
+    assert method.matrix(graph, np.array([[1, 2], [2, 1]], np.int32))[:, -1].tolist() == [1, 1]

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from linktrial import FeatureSettings, Graph, Method, Pairs, Scores, Training, setting
+from linktrial import FeatureSettings, Graph, Matrix, Method, Pairs, Scores, Training, setting
 from linktrial_methods.embedding_transformer.sequences import Timeline
 from linktrial_methods.nets.nodes import busier_first
 
@@ -82,6 +82,9 @@ class EmbeddingTransformer(Method):
 
     def declare(self, graph: Graph) -> dict[str, int]:
         return {"embedding-cosine": self.config.cosines}
+
+    def matrix(self, graph: Graph, pairs: Pairs) -> Matrix:
+        return super().matrix(graph, busier_first(graph, pairs))
 
     def fit(self, training: Training) -> None:
         from linktrial_methods.embedding_transformer.learning import Window, fit_network

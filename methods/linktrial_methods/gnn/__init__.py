@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linktrial import FeatureMethod, Graph, Pairs, Scores, Training, View, setting
+from linktrial import FeatureMethod, Graph, Matrix, Pairs, Scores, Training, View, setting
 from linktrial_methods.nets.nodes import busier_first
 
 PATH_FEATURES = ("salton", "hub-promoted", "leicht-holme-newman", "resource-allocation")
@@ -34,20 +34,23 @@ class Gnn(FeatureMethod):
     def declare(self, graph: Graph) -> tuple[str, ...]:
         return PATH_FEATURES + (TEXT_FEATURES if "texts" in graph.has else ())
 
+    def matrix(self, graph: Graph, pairs: Pairs) -> Matrix:
+        return super().matrix(graph, busier_first(graph, pairs))
+
     def fit(self, training: Training) -> None:
         from linktrial_methods.gnn.learning import Group, fit_network
 
         groups = []
         for group in self.examples(training):
             view = self._view(group.graph, group.pairs)
-            groups.append(Group(view, self.matrix(view.graph, view.pairs), group.labels))
+            groups.append(Group(view, self.matrix(group.graph, group.pairs), group.labels))
         self.network = fit_network(groups, self.config, self.seed, self.device)
 
     def score(self, graph: Graph, pairs: Pairs) -> Scores:
         from linktrial_methods.gnn.inputs import Inputs
 
         view = self._view(graph, pairs)
-        return self.network.score(Inputs.of(view, self.config), view.pairs, self.matrix(graph, view.pairs))
+        return self.network.score(Inputs.of(view, self.config), view.pairs, self.matrix(graph, pairs))
 
     def _view(self, graph: Graph, pairs: Pairs) -> View:
         return View(graph, busier_first(graph, pairs), self.feature_settings(), self.seed)
