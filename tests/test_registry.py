@@ -49,7 +49,7 @@ def test_a_mistake_in_a_plugin_is_explained_and_breaks_nothing_else(bench, body,
 
 def test_a_plugin_cannot_pass_for_a_built_in(bench):
     write("sub.py", "from linktrial_methods.heuristics import Jaccard\nclass Mine(Jaccard): pass")
-    assert "defines no method with a `name`" in bench("run", "--method", "sub.py", *DEMO).err
+    assert bench("run", "--method", "sub.py", *DEMO, "--json").json[0]["method"] == "mine"
     write("methods/mine.py", "import linktrial\nclass Mine(linktrial.Method): name = 'jaccard'")
     assert "already named 'jaccard'" in bench("run", "--method", "jaccard", *DEMO).err
 

@@ -29,8 +29,9 @@ class Plugin:
     name = ""
 
     def __init_subclass__(cls) -> None:
-        # Never inherited, or a subclass's results would be recorded as its parent's.
-        cls.name = vars(cls).get("name", "")
+        if cls.name and "name" not in vars(cls):
+            # Never inherited, or a subclass's results would be recorded as its parent's.
+            cls.name = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", cls.__name__).lower()
         cls._expect("name", "a string", isinstance(cls.name, str))
         for attribute in ("requires", "provides", "may_provide"):
             given = getattr(cls, attribute, ())

@@ -14,13 +14,17 @@ class Random(Method):
 
 
 class Heuristic(Method):
-    """By default, scores with the feature that has the method's name."""
+    """By default, scores with one feature."""
+
+    feature: str
 
     class Config(Settings):
         repeats: bool = setting(False, "Count a pair's repeated events.", choices=[False, True])
 
     def score(self, graph: Graph, pairs: Pairs) -> Scores:
-        return linktrial.feature_values(self.name, graph, pairs, FeatureSettings(repeats=self.config.repeats))
+        return linktrial.feature_values(
+            self.feature, graph, pairs, FeatureSettings(repeats=self.config.repeats)
+        )
 
 
 class PreferentialAttachment(Heuristic):
@@ -45,16 +49,16 @@ class CommonNeighbors(Heuristic):
 class Jaccard(Heuristic):
     """Common neighbours, over the neighbours of either node."""
 
-    name = "jaccard"
+    name = feature = "jaccard"
 
 
 class AdamicAdar(Heuristic):
     """Common neighbours, each over the logarithm of its degree."""
 
-    name = "adamic-adar"
+    name = feature = "adamic-adar"
 
 
 class ResourceAllocation(Heuristic):
     """Common neighbours, each over its degree."""
 
-    name = "resource-allocation"
+    name = feature = "resource-allocation"

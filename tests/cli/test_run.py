@@ -33,7 +33,7 @@ def plugin(body="graph.degree()[pairs].sum(axis=1)", path="plugin.py"):
 def test_a_plugin_runs_by_path_and_by_name_beside_a_broken_one(bench):
     (by_path,) = bench("run", "--method", plugin(), *DEMO, "--json").json
     plugin(path="methods/mine.py")
-    Path("methods/broken.py").write_text("import absent_module")
+    Path("methods/broken.py").write_text("import linktrial, absent_module")
     (by_name,) = bench("run", "--method", "degree-sum", *DEMO, "--json").json
     assert by_path["metrics"] == by_name["metrics"]
     assert by_path["metrics"]["auc"] > 0.65

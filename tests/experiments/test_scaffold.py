@@ -29,7 +29,7 @@ def test_an_existing_file_is_kept(bench):
 def test_two_plugins_live_beside_a_broken_one(bench):
     for name in ("first", "second"):
         assert bench("new-method", name).status == 0
-    Path("methods/broken.py").write_text("import not_installed")
+    Path("methods/broken.py").write_text("import linktrial, not_installed")
     for registry, expected in ((lt.registry.methods, "{}"), (lt.registry.features, "{}-degree-gap")):
         found, problems = registry.scan()
         assert {expected.format("first"), expected.format("second")} <= set(found)
