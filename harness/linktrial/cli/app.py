@@ -1,5 +1,7 @@
 """The program: it gathers the commands, and turns errors into one line and an exit status."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import sys
@@ -36,6 +38,9 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 when done, 2 for bad input, and 1 for anything else."""
+    # Imports make many objects and no garbage: collecting among them takes a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments)
     except InputError as error:
