@@ -18,6 +18,16 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Reproduces docs/performance.md, in about an hour on two cores. Run nothing beside it.
+bench: $(VENV)/installed .venv-peers/installed
+	@test -d "$(DATA)" || { echo "Set DATA to the folder of test data; see docs/performance.md."; exit 2; }
+	for job in neighbours columns node2vec; do $(BIN)/python benchmarks/graph.py $$job "$(DATA)/science4cast" || exit; done
+	$(BIN)/python benchmarks/auc.py
+	$(BIN)/python benchmarks/trees.py
+	$(BIN)/python benchmarks/cleaner.py "$(DATA)/dsaa/wikitext-sample.zip"
+	$(BIN)/python benchmarks/xlmr.py "$(DATA)/dsaa/wikispeedia-leaky.zip"
+	for group in demo real full scale; do $(BIN)/python benchmarks/commands.py $$group "$(DATA)" || exit; done
+
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'

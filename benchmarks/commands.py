@@ -1,8 +1,8 @@
 """Times whole commands, start-up included, and prints Markdown rows.
 
-python benchmarks/commands.py demo|real|text|full|scale FOLDER [--only WORD ...]
+python benchmarks/commands.py demo|real|full|scale FOLDER [--only WORD ...]
 
-FOLDER holds science4cast/, dsaa/ and edge-lists/. Each group starts with an empty cache and compiled kernels.
+FOLDER holds science4cast/ and edge-lists/. Each group starts with an empty cache and compiled kernels.
 """
 
 import argparse
@@ -22,7 +22,6 @@ import polars as pl
 
 BIN = Path(sys.executable).parent
 REBUILT = "--dataset science4cast --data data/science4cast/rebuilt-2013.zip"
-HONEST = "--dataset dsaa2023 --data data/dsaa/wikispeedia-honest.zip"
 CORPUS = (
     "--dataset corpus --data data/science4cast/papers.parquet "
     "--option concepts=data/science4cast/concepts.txt --option match=substring"
@@ -90,7 +89,7 @@ def demo(timed):
 
 def real(timed):
     for method in GRAPH_METHODS:
-        timed(method, f"run --method {method} {REBUILT}", cold=method != "embedding-transformer")
+        timed(method, f"run --method {method} {REBUILT}", cold=True)
         if method == "distance-mlp":
             timed("distance-mlp, warm", f"run --method {method} {REBUILT}")
             timed("explain, distance-mlp", "explain RUN")
@@ -99,11 +98,6 @@ def real(timed):
     timed("boosted, corpus", f"run --method boosted {CORPUS}")
     timed("predict, corpus", "predict RUN --top 20")
     timed("boosted, CollegeMsg", "run --method boosted --dataset edges --data data/edge-lists/CollegeMsg.txt")
-
-
-def text(timed):
-    for method in ("tfidf-cosine", "embedding-cosine", "boosted", "xlmr-pair"):
-        timed(method, f"run --method {method} {HONEST}")
 
 
 def write_2016_task(pairs):
@@ -148,7 +142,7 @@ def scale(timed):
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (demo, real, text, full, scale)}
+    groups = {group.__name__: group for group in (demo, real, full, scale)}
     parser = argparse.ArgumentParser(description="Time whole commands.")
     parser.add_argument("group", choices=groups)
     parser.add_argument("folder", type=Path)

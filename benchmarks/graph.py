@@ -76,8 +76,10 @@ def authors_columns(edges, pairs):
     a = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(NODES, NODES)).tocsr()
     a = (a + a.T).sign()
     square = a @ a
-    alpha = 1 / (eigsh(a, 1, which="LA")[0][0] + 1)
-    katz = nx.katz_centrality(nx.from_scipy_sparse_array(a), alpha, max_iter=100_000)
+    (largest,), leading = eigsh(a, 1, which="LA")
+    # A favour to NetworkX: from its own start it needs thousands of iterations, and most of an hour.
+    start = dict(enumerate(((largest + 1) * leading.sum() * leading[:, 0]).tolist()))
+    katz = nx.katz_centrality(nx.from_scipy_sparse_array(a), 1 / (largest + 1), nstart=start)
     katz, degree, paths = np.array(list(katz.values())), a.sum(axis=1), square.sum(axis=1)
     (di, dj), (pi, pj) = degree[pairs.T], paths[pairs.T] / paths.max()
     common, top = square[pairs[:, 0], pairs[:, 1]], degree.max()
@@ -136,7 +138,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--peers", default=".venv-peers/bin/python", help="a Python with benchmarks/peers.txt"
     )
-    parser.add_argument("--years", type=int, default=5, help="snapshots for node2vec")
+    parser.add_argument("--years", type=int, default=2, help="snapshots for node2vec")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["LINKTRIAL_CACHE"] = scratch
