@@ -10,7 +10,7 @@ demo: $(VENV)/installed
 	$(BIN)/bench run --method distance-mlp --dataset demo
 
 test: $(VENV)/installed
-	$(BIN)/pytest -n 2 -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 -q
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -76,7 +76,7 @@ def execute(
         task = task or spec.load_task()
         problem = task.problem(spec.split)
         method, key = prepare(spec, task, keep_model, tuning)
-        code = _code(method, problem)  # type: ignore[arg-type]
+        code = _code(method, problem)
     # Equal runs share a workspace, so they take turns.
     method.workspace = cache.folder("checkpoints", key)
     with FileLock(cache.writable(method.workspace.parent) / f"{key}.lock"):
