@@ -200,3 +200,8 @@ def test_a_weak_name_is_not_preferred_to_other_dates(load, header, other):
     with pytest.raises(InputError, match="--option time="):
         load(rows, f"u,v,{header}")
     assert load(rows, f"u,v,{header}", time=3).problem().fingerprint == load().problem().fingerprint
+
+
+def test_a_holdout_is_refused_rather_than_ignored_when_there_are_times(bench, tmp_path):
+    (tmp_path / "timed.csv").write_text("source,target,year\n1,2,2001\n2,3,2002\n")
+    assert "time=none" in bench("data", "info", "edges", "--data", "timed.csv", "--option", "holdout=0.3").err

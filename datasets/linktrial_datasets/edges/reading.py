@@ -40,6 +40,8 @@ def read_edges(source: Source, options: EdgeOptions) -> Task:
     about = About(title_of(source.path), notes=(*notes, *nodes.notes))
     network = Network(about, nodes.ids, edges, nodes.texts, nodes.names, is_target)
     if times is not None:
+        if "holdout" in options.model_fields_set:
+            raise InputError(f"{table.name} has times, so holdout applies only with --option time=none.")
         return forecast(network, times, options)
     if options.cutoff or options.horizon or options.step:
         raise InputError(f"{table.name} has no time column, so cutoff, horizon and step do not apply.")
