@@ -19,7 +19,7 @@ MEASURED, PICTURE = HERE / "measured", HERE.parent / "docs" / "leaderboard.png"
 
 def draw(board: Board, path: Path) -> None:
     rows = [row for row in board.rows if row.method != "random"]  # it would squeeze the others together
-    with figure(path, board.title, 6.5, 1.2 + 0.24 * len(rows)) as drawing:
+    with figure(path, board.title, 8, 1.2 + 0.24 * len(rows)) as drawing:
         axes = drawing.subplots()
         for place, row in enumerate(rows):
             value, low, high, _ = row.metrics[board.metric]
@@ -28,7 +28,7 @@ def draw(board: Board, path: Path) -> None:
             axes.annotate(f"{value:.3f}", (high, place), (4, -3), textcoords="offset points", color=colour)
         axes.set_yticks(range(len(rows)), [row.label for row in rows])
         axes.invert_yaxis()
-        axes.margins(x=0.12)
+        axes.margins(x=0.15)
         axes.set_xlabel(
             f"{metric_name(board.metric)}, 95% interval. Blue: the best, or tied with it in a paired test"
         )
