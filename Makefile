@@ -18,7 +18,7 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Reproduces docs/performance.md, in about an hour on two cores. Run nothing beside it.
+# Reproduces docs/performance.md. Run nothing beside it.
 bench: $(VENV)/installed .venv-peers/installed
 	@test -d "$(DATA)" || { echo "Set DATA to the folder of test data; see docs/performance.md."; exit 2; }
 	for job in neighbours columns node2vec; do $(BIN)/python benchmarks/graph.py $$job "$(DATA)/science4cast" || exit; done

@@ -77,7 +77,7 @@ def authors_columns(edges, pairs):
     a = (a + a.T).sign()
     square = a @ a
     (largest,), leading = eigsh(a, 1, which="LA")
-    # A favour to NetworkX: from its own start it needs thousands of iterations, and most of an hour.
+    # A favour to NetworkX: from its own start it needs thousands of iterations.
     start = dict(enumerate(((largest + 1) * leading.sum() * leading[:, 0]).tolist()))
     katz = nx.katz_centrality(nx.from_scipy_sparse_array(a), 1 / (largest + 1), nstart=start)
     katz, degree, paths = np.array(list(katz.values())), a.sum(axis=1), square.sum(axis=1)
