@@ -167,11 +167,18 @@ def new_run(runs: str | Path, name: str, key: str) -> Iterator[tuple[str, Path]]
         yield run_id, scratch
 
 
+def id_column(task: Task) -> "pl.Series":
+    """The user's id of each node."""
+    import polars as pl
+
+    return pl.Series(task.node_ids.tolist() if task.node_ids.dtype.hasobject else task.node_ids)
+
+
 def write_scores(path: Path, task: Task, rows: Rows, scores: Scores) -> None:
     """Store scores beside the user's own ids."""
     import polars as pl
 
-    ids = pl.Series(task.node_ids.tolist() if task.node_ids.dtype.hasobject else task.node_ids)
+    ids = id_column(task)
     ends = {"source": ids.gather(rows.pairs[:, 0]), "target": ids.gather(rows.pairs[:, 1])}
     columns = {"id": rows.ids, **ends, "score": scores, "label": rows.labels}
     with path.open("wb") as file:

@@ -6,6 +6,7 @@ import polars as pl
 from linktrial.arrays import Pairs
 from linktrial.data.task import Task
 from linktrial.errors import InputError
+from linktrial.experiments.store import id_column
 from linktrial.tables import Table
 from linktrial.tables.writing import unguarded
 
@@ -17,7 +18,7 @@ class Directory:
 
     def __init__(self, task: Task) -> None:
         self._title = task.about.title
-        self._ids = pl.Series(task.node_ids.tolist() if task.node_ids.dtype.hasobject else task.node_ids)
+        self._ids = id_column(task)
         self._names = None if task.names is None else pl.Series(list(task.names), dtype=pl.String)
 
     def node(self, text: str) -> int:
