@@ -1,0 +1,65 @@
+"""What linktrial 0.1.0 stored must open whole. Never remake `format-1/`: mend the code instead.
+
+That release wrote it, on a synthetic graph and with a random encoder. Since then the records' `folder`
+was set to ".", and the study's plots were dropped. `printed.json` is what `predict` and `leaderboard` gave.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import linktrial
+from linktrial import neural
+from linktrial.experiments.scoring import score_rows
+from linktrial.experiments.store import run_folders
+
+STORED = Path(__file__).with_name("format-1")
+PRINTED = json.loads((STORED / "printed.json").read_text())
+METHODS = sorted(PRINTED["predicted"])
+
+
+@pytest.fixture(autouse=True)
+def _project(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path, dirs_exist_ok=True))
+
+
+def assert_same_scores(name, found, stored):
+    """Another processor rounds differently, which can take a few pairs across a tree's split."""
+    errors = np.abs(np.asarray(found) - stored) / np.std(stored)
+    assert np.quantile(errors, 0.97) < (0.15 if name == "xlmr-pair" else 0.002)  # 8 bits only on x86
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_run_opens_whole_and_its_model_gives_the_same_scores(name, monkeypatch):
+    monkeypatch.setattr(neural, "has_bf16", lambda _: False)
+    run = linktrial.open_run(name)
+    written = json.loads((run.path / "record.json").read_text())
+    assert run.record.model_dump(mode="json", exclude_unset=True) == written
+    assert run.table().columns == ["source", "target", "score", "label"]
+
+    problem = run.load_task().problem()
+    assert_same_scores(name, score_rows(run.load_method("cpu"), problem.graph, problem.rows), run.scores)
+    predicted = linktrial.predict(run, PRINTED["pairs"], device="cpu")["score"]
+    assert_same_scores(name, predicted, PRINTED["predicted"][name])
+
+
+@pytest.mark.parametrize(("name", "feature"), [("linear", "jaccard"), ("distance-mlp", "salton")])
+def test_a_run_can_be_explained(name, feature):
+    explanation = linktrial.explain(name, by="label", features=[feature])
+    assert explanation.groups["link"] == linktrial.open_run(name).record.links
+
+
+def test_the_board_is_the_same_and_takes_new_runs(bench):
+    [old] = bench("leaderboard", "--json").json[0]["boards"]
+    assert len(old["rows"]) == len(run_folders("runs"))
+    for row, (method, rank, *numbers) in zip(old["rows"], PRINTED["board"], strict=True):
+        auc, versus = row["metrics"]["auc"], row["against_best"]
+        assert (row["method"], row["rank"]) == (method, rank)
+        assert [auc["low"], auc["high"], versus and versus["p_value"]] == pytest.approx(numbers)
+
+    linktrial.run("jaccard", "demo", options=linktrial.open_run("jaccard").record.spec.options)
+    [new] = bench("leaderboard", "--json").json[0]["boards"]
+    assert [row["method"] for row in new["rows"]] == [row["method"] for row in old["rows"]]
