@@ -9,6 +9,7 @@ from .arrays import Matrix as Matrix
 from .arrays import Pairs as Pairs
 from .arrays import Scores as Scores
 from .arrays import chunks as chunks
+from .arrays import has_both as has_both
 from .arrays import ratio as ratio
 from .boards import compare as compare
 from .boards import leaderboard as leaderboard
@@ -30,11 +31,8 @@ from .experiments.ablate import ablate as ablate
 from .experiments.api import fetch as fetch
 from .experiments.api import load_dataset as load_dataset
 from .experiments.api import run as run
-from .experiments.audit import Audit as Audit
-from .experiments.audit import Finding as Finding
 from .experiments.audit import audit as audit
 from .experiments.catalogue import catalogue as catalogue
-from .experiments.check import Checks as Checks
 from .experiments.check import check as check
 from .experiments.explain import explain as explain
 from .experiments.grade import score as score
@@ -68,7 +66,6 @@ from .graph.keys import contains as contains
 from .graph.keys import key_pairs as key_pairs
 from .graph.keys import mix as mix
 from .graph.keys import pair_keys as pair_keys
-from .graph.keys import tally as tally
 from .graph.neighbours import common_neighbors as common_neighbors
 from .graph.products import pair_products as pair_products
 from .graph.span import MONTH as MONTH
@@ -82,7 +79,6 @@ from .method import Method as Method
 from .method import UnfitError as UnfitError
 from .metrics import evaluate as evaluate
 from .parallel import in_slices as in_slices
-from .parallel import in_threads as in_threads
 from .parallel import threads as threads
 from .settings import Settings as Settings
 from .settings import setting as setting

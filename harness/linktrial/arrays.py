@@ -1,7 +1,7 @@
 """The array types of the public API, and small helpers on them."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,11 @@ def ratio(top: Any, bottom: Any) -> NDArray[np.float64]:
     """Divide, with 0 where the divisor is 0."""
     out = np.zeros(np.broadcast(top, bottom).shape)
     return np.divide(top, bottom, out=out, where=np.not_equal(bottom, 0))
+
+
+def has_both(labels: Array | None) -> TypeGuard[Array]:
+    """Whether there are links and non-links among the labels."""
+    return labels is not None and bool(labels.any()) and not labels.all()
 
 
 def chunks(length: int, size: int) -> Iterator[slice]:

@@ -10,37 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linktrial.arrays import Array, Labels, Scores, ratio
+from linktrial.arrays import Array, Labels, Scores, has_both, ratio
 from linktrial.errors import InputError, unknown
+from linktrial.intervals import Difference, Estimate, bounded, wilson
 
-Z95 = 1.959963984540054
 TOP_K = (10, 100, 1000)
 TESTED = ("auc", "average_precision", "macro_f1")  # the metrics that have a paired test
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-    error: float  # the standard error
-
-
-class Difference(NamedTuple):
-    """One result minus another, with its 95% interval and two-sided p-value."""
-
-    delta: float
-    low: float
-    high: float
-    p_value: float
-
-    @classmethod
-    def of(cls, delta: float, variance: float, freedom: float) -> "Difference":
-        from scipy.special import stdtr, stdtrit
-
-        error, freedom = math.sqrt(variance), max(freedom, 1)
-        reach = float(stdtrit(freedom, 0.975)) * error
-        p_value = 2 * float(stdtr(freedom, -abs(delta) / error)) if error else float(abs(delta) < 1e-12)
-        return cls(delta, delta - reach, delta + reach, p_value)
 
 
 class Ranking(NamedTuple):
@@ -154,34 +129,29 @@ def macro_f1(links: Array, others: Array) -> Influence:
 def precision_at(ranking: Ranking, k: int) -> Estimate:
     links, others = (counts[: 2 * k + 1] for counts in ranking[1:])  # every other group holds a link
     value = float(np.interp(k, np.cumsum(np.r_[0, links + others]), np.cumsum(np.r_[0, links]))) / k
-    return Estimate(value, *_wilson(value, k), math.sqrt(max(value * (1 - value), 0) / k))
-
-
-def bounded(value: float, error: float, size: float, quantile: float = Z95) -> Estimate:
-    """An interval on the logit scale, which stays within 0 and 1."""
-    if not 1e-12 < value < 1 - 1e-12:
-        # A perfect score has no spread in the sample, but is still no certainty.
-        return Estimate(value, *_wilson(value, size), error)
-    centre, reach = math.log(value / (1 - value)), quantile * error / (value * (1 - value))
-    low, high = ((1 + math.tanh((centre + side * reach) / 2)) / 2 for side in (-1, 1))
-    return Estimate(value, min(low, value), max(high, value), error)
-
-
-def _wilson(share: float, size: float) -> tuple[float, float]:
-    pull = Z95**2 / size
-    centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(max(pull * share * (1 - share), 0) + pull**2 / 4) / (1 + pull)
-    return min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share)
+    return Estimate(value, *wilson(value, k), math.sqrt(max(value * (1 - value), 0) / k))
 
 
 def metric_name(key: str) -> str:
     return {"auc": "AUC", "macro_f1": "macro-F1"}.get(key, key.replace("_", " "))
 
 
+def tested_metric(name: str) -> str:
+    """The key of a metric that has a paired test, from a name such as Macro-F1."""
+    if (key := name.lower().replace("-", "_").replace(" ", "_")) not in TESTED:
+        raise unknown("metric", name, TESTED)
+    return key
+
+
 def evaluate(scores: Scores, labels: Array, threshold: float | None = None) -> dict[str, Estimate]:
     """Every metric, or none unless both classes occur. Macro-F1 calls a link at `score >= threshold`."""
-    scores, labels = np.asarray(scores), np.asarray(labels, bool)
-    if labels.all() or not labels.any():
+    scores, labels = np.asarray(scores), np.asarray(labels)
+    if scores.ndim != 1 or scores.shape != labels.shape or np.isnan(scores.min(initial=0)):
+        raise InputError("Each label needs one score, and no score may be NaN.")
+    if labels.dtype != bool and not ((labels == 0) | (labels == 1)).all():
+        raise InputError("A label is neither 0 nor 1.")
+    labels = labels.astype(bool, copy=False)
+    if not has_both(labels):
         return {}
     ranking = Ranking.of(scores, labels)
     found = {
@@ -224,10 +194,8 @@ def paired(
     variance has a closed form. Macro-F1 needs `thresholds`, one for each side. A side may be a list of
     score arrays (and of thresholds), one for each seed: the mean of their metrics is then compared.
     """
-    if metric not in TESTED:
-        raise unknown("metric for a paired test", metric, TESTED)
-    labels = np.asarray(labels, bool)
-    if labels.all() or not labels.any():
+    metric, labels = tested_metric(metric), np.asarray(labels, bool)
+    if not has_both(labels):
         raise InputError("A paired test needs both links and non-links.")
     values, moves = [], []
     for side, cuts in zip((scores_a, scores_b), thresholds, strict=True):

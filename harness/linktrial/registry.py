@@ -57,9 +57,12 @@ class Plugin:
         return (cls.__doc__ or "").strip().partition("\n")[0]
 
 
+_installed = functools.cache(entry_points)  # one pass over the installed packages serves every kind
+
+
 @functools.cache
-def _entry_points(group: str) -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group=group)}
+def _entry_points(kind: str) -> dict[str, EntryPoint]:
+    return {point.name: point for point in _installed().select(group=f"linktrial.{kind}s")}
 
 
 def import_file(path: Path) -> ModuleType:
@@ -94,14 +97,14 @@ class Registry(Generic[T]):
         self.kind, self.folder = kind, folder
         self._given: dict[str, T] = {}
 
-    def reference(self, plugin: str | T) -> str:
+    def reference(self, plugin: str | Path | T) -> str:
         """What `get` takes for this plugin. An object is registered for as long as the process lives."""
-        if isinstance(plugin, str):
-            return plugin
+        if isinstance(plugin, str | Path):
+            return str(plugin)
         name = getattr(plugin, "name", "")
         if not name or getattr(plugin, "kind", None) != self.kind or isinstance(plugin, Plugin):
             raise InputError(f"{plugin!r} is not a {self.kind} class with a `name`.")
-        point = _entry_points(f"linktrial.{self.kind}s").get(name)
+        point = _entry_points(self.kind).get(name)
         if point and point.module == plugin.__module__:
             return name
         reference = f"python:{name}"  # never the bare name, which would hide an installed plugin
@@ -116,7 +119,7 @@ class Registry(Generic[T]):
             return self._given[reference]
         if file := re.fullmatch(r"(.*\.py)(?::(.*))?", reference):
             return self._from_file(Path(file[1]).expanduser(), file[2] or "")
-        if point := _entry_points(f"linktrial.{self.kind}s").get(reference):
+        if point := _entry_points(self.kind).get(reference):
             self._refuse_namesakes(reference)
             if reference in (found := self._load(point)):
                 return found[reference]
@@ -145,7 +148,7 @@ class Registry(Generic[T]):
         return dict(sorted(found.items())), problems
 
     def _sources(self) -> Iterator[tuple[str, Callable[[], dict[str, T]]]]:
-        for name, point in _entry_points(f"linktrial.{self.kind}s").items():
+        for name, point in _entry_points(self.kind).items():
             yield name, functools.partial(self._load, point)
         for path in self._files():
             yield str(path), functools.partial(self._in_file, path)

@@ -1,7 +1,9 @@
 """Typed settings of methods and datasets, with search ranges beside the defaults."""
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
@@ -10,7 +12,7 @@ from linktrial.errors import InputError, unknown
 
 
 @dataclass(frozen=True)
-class Search:
+class Range:
     """Where `bench tune` looks: between two bounds, or among choices."""
 
     low: float | None = None
@@ -37,7 +39,7 @@ def setting(
         raise InputError("A setting's search range needs both `low` and `high`.")
     field = Field(default, description=doc, **limits)
     if low is not None or choices is not None:
-        field.metadata.append(Search(low, high, log, choices))
+        field.metadata.append(Range(low, high, log, choices))
     return field
 
 
@@ -75,7 +77,15 @@ class Settings(BaseModel):
             raise InputError(f"{owner}: {where}{first['msg'].removeprefix('Value error, ')}") from None
 
     @classmethod
-    def search_space(cls) -> dict[str, Search]:
+    def search_space(cls) -> dict[str, Range]:
         """The settings that declare a range."""
         fields = cls.model_fields.items()
-        return {name: item for name, field in fields for item in field.metadata if isinstance(item, Search)}
+        return {name: item for name, field in fields for item in field.metadata if isinstance(item, Range)}
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A user's file of settings, such as a preset or a suite."""
+    try:
+        return tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', error)}.") from None

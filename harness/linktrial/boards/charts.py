@@ -12,7 +12,8 @@ from linktrial.arrays import Array
 from linktrial.boards.sections import Cell, Section, estimate_cell
 from linktrial.boards.standings import Board, Row
 from linktrial.experiments.details import DEGREES, GRID
-from linktrial.metrics import Estimate, bounded, metric_name
+from linktrial.intervals import Estimate, bounded
+from linktrial.metrics import metric_name
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 345, 10, 220  # the plot's frame, in a picture of 360 by 260
 

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linktrial.boards.statistics import Sample
-from linktrial.errors import InputError, unknown
+from linktrial.errors import InputError
 from linktrial.experiments.store import SCORES, Run, open_run
-from linktrial.metrics import TESTED, paired
+from linktrial.metrics import paired, tested_metric
 
 
 class Comparison(NamedTuple):
@@ -32,9 +32,7 @@ def compare(
     if a.fingerprint != b.fingerprint:
         sides = (f"{r.run_id} is on {r.about.title} ({r.spec.split}, {r.fingerprint[:12]})" for r in (a, b))
         raise InputError(f"A paired test needs the same data and split, but {' and '.join(sides)}.")
-    metric = (metric or a.about.metric).lower().replace("-", "_")
-    if metric not in TESTED:
-        raise unknown("metric", metric, TESTED)
+    metric = tested_metric(metric or a.about.metric)
     for record in (a, b):
         if metric not in record.metrics or not record.details or metric not in record.details.blocks:
             raise InputError(f"{record.run_id} has no {metric} to compare. {' '.join(record.notes)}".strip())

@@ -7,7 +7,8 @@ import polars as pl
 
 from linktrial.boards.sections import LEGEND, Section, one_line
 from linktrial.boards.standings import Board
-from linktrial.metrics import TESTED, Difference, Estimate
+from linktrial.intervals import Difference, Estimate
+from linktrial.metrics import TESTED
 
 _MARKDOWN = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {char: f"\\{char}" for char in "\\`*_[]|~$#"}

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from linktrial.boards.published import Published
 from linktrial.boards.standings import Board, Overall, Row
-from linktrial.metrics import TESTED, Estimate, metric_name
+from linktrial.intervals import Estimate, p_text
+from linktrial.metrics import TESTED, metric_name
 
 LEGEND = (
     "A row is the mean over its seeds, with a 95% interval for the choice of scored pairs and of seeds. "
@@ -60,8 +61,7 @@ def _cells(row: Row, board: Board, metrics: list[str]) -> list[Cell]:
     test, memory = row.against_best, row.peak_memory_mb
     standing = Cell("best", 2)
     if test is not None:
-        chance = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
-        standing = Cell("tied" if row.tied_with_best else "worse", test.p_value, chance)
+        standing = Cell("tied" if row.tied_with_best else "worse", test.p_value, p_text(test.p_value))
     return [
         Cell(str(row.rank), row.rank),
         Cell(row.method, None, row.settings),

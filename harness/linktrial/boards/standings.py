@@ -11,7 +11,8 @@ from linktrial.boards import commands
 from linktrial.boards.statistics import Sample, against_best
 from linktrial.experiments.details import Details
 from linktrial.experiments.record import SHORTCUT_NOTE, Record, Shortcut
-from linktrial.metrics import TESTED, Difference, Estimate
+from linktrial.intervals import Difference, Estimate
+from linktrial.metrics import TESTED
 
 ALPHA = 0.05
 _OWN_STAGES = ("fit", "score")  # reading the data and grading cost every method the same

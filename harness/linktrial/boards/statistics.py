@@ -16,9 +16,7 @@ from scipy.special import stdtrit
 from linktrial.arrays import Array
 from linktrial.experiments.details import BLOCKS, unpack
 from linktrial.experiments.record import Record
-from linktrial.metrics import Difference, Estimate, bounded
-
-_MANY = 1e12  # degrees of freedom at which Student's t is the normal
+from linktrial.intervals import KNOWN, Difference, Estimate, bounded, summed
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ class Sample:
         seeds = len(self.values)
         spread = float(self.values.var(ddof=1)) if seeds > 1 else 0.0
         if (excess := spread - self._noise) <= 1e-24:
-            return 0.0, _MANY
+            return 0.0, KNOWN
         # The excess is as uncertain as the whole spread that it is a part of (Hillis's correction).
         return excess / seeds, (seeds - 1) * (excess / spread) ** 2
 
@@ -68,20 +66,14 @@ class Sample:
         """The mean. With one seed, or equal ones, this is the run's own interval."""
         seeds, own = len(self.values), float((self.errors**2).mean())
         rows = max(own - self._noise * (seeds - 1) / seeds, own / seeds)
-        variance, freedom = _total((rows, _MANY), self.seed_part)
+        variance, freedom = summed((rows, KNOWN), self.seed_part)
         quantile = float(stdtrit(freedom, 0.975))
         return bounded(float(self.values.mean()), math.sqrt(variance), self.rarer, quantile)
 
     def minus(self, other: "Sample") -> Difference:
         rows = self.row_variance(self.blocks.mean(axis=0) - other.blocks.mean(axis=0))
         parts = (rows, max(min(BLOCKS, self.rarer) - 1, 1)), self.seed_part, other.seed_part
-        return Difference.of(float(self.values.mean() - other.values.mean()), *_total(*parts))
-
-
-def _total(*parts: tuple[float, float]) -> tuple[float, float]:
-    """A sum of variances, and its degrees of freedom by Satterthwaite's rule."""
-    total = sum(variance for variance, _ in parts)
-    return total, 1 / sum((variance / total) ** 2 / freedom for variance, freedom in parts) if total else 1
+        return Difference.of(float(self.values.mean() - other.values.mean()), *summed(*parts))
 
 
 def holm(p_values: Sequence[float], family: int) -> list[float]:

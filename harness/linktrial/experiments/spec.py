@@ -1,18 +1,18 @@
 """What to run, as plain values that can be stored or sent to another process."""
 
+import os
 import re
-import tomllib
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from linktrial import registry
 from linktrial.data.dataset import Dataset
 from linktrial.data.task import Task
-from linktrial.errors import InputError, unknown
+from linktrial.errors import unknown
 from linktrial.method import Method
-from linktrial.settings import Settings, setting
+from linktrial.settings import Settings, read_toml, setting
 
-DEVICE = r"^(auto|cpu|mps|cuda(:\d+)?)$"
+_DEVICE = r"^(auto|cpu|mps|cuda(:\d+)?)$"
 
 
 class Spec(Settings):
@@ -27,7 +27,7 @@ class Spec(Settings):
     without: tuple[str, ...] = ()  # feature columns to leave out, as "name@lag"
     split: Literal["test", "valid"] = "test"
     seed: int = setting(0, ge=0, lt=2**31)
-    device: str = setting("auto", pattern=DEVICE)
+    device: str = setting("auto", pattern=_DEVICE)
 
     @classmethod
     def of(cls, method: str | type[Method], dataset: str | type[Dataset], **values: Any) -> Self:
@@ -52,6 +52,12 @@ class Spec(Settings):
     def load_task(self) -> Task:
         return load_task(self.dataset, self.data, self.options)
 
+    def reads(self, path: Path, folder: str) -> bool:
+        """Whether `path` is the data, or a file that an option names. The spec's paths start at `folder`."""
+        given = (one for one in (self.data, *self.options.values()) if isinstance(one, str | Path))
+        # Unlike Path's, this leaves an option such as "~x" alone, which need not be a path at all.
+        return path.resolve() in {Path(folder, os.path.expanduser(one)).resolve() for one in given}  # noqa: PTH111
+
 
 def _preset(method: type[Method], name: str) -> dict[str, Any]:
     """One of the method's own presets, or a TOML file of settings."""
@@ -59,10 +65,7 @@ def _preset(method: type[Method], name: str) -> dict[str, Any]:
         return dict(method.presets[name])
     if not name.endswith(".toml"):
         raise unknown(f"{method.name} preset", name, method.presets)
-    try:
-        return tomllib.loads(Path(name).read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name}: {getattr(error, 'strerror', error)}.") from None
+    return read_toml(Path(name))
 
 
 def open_dataset(reference: str, options: dict[str, Any]) -> Dataset:

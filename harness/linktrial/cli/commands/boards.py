@@ -67,6 +67,7 @@ def compare(
     """Test whether two runs differ: the first minus the second, on the same pairs."""
     from linktrial.boards import compare
     from linktrial.boards.standings import ALPHA
+    from linktrial.intervals import p_text
     from linktrial.metrics import metric_name
 
     found = compare(first, second, metric=metric, runs=runs)
@@ -75,7 +76,7 @@ def compare(
         return
     rows = zip((found.first, found.second), (f"{value:.4f}" for value in found.values), strict=True)
     print_table(f"Paired test, from the runs' {found.basis}", ["run", metric_name(found.metric)], rows)
-    chance = "p < 0.001" if found.p_value < 0.001 else f"p = {found.p_value:.3f}"
+    chance = p_text(found.p_value)
     print(f"Difference {found.delta:+.4f} (95% interval {found.low:+.4f} to {found.high:+.4f}), {chance}.")
     if found.p_value < ALPHA:
         print(f"The {'first' if found.delta > 0 else 'second'} run is better. Other seeds may differ.")

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from linktrial.arrays import Array
 from linktrial.experiments.store import Run
-from linktrial.metrics import Z95, Difference, paired
+from linktrial.intervals import KNOWN, Z95, Difference, summed
+from linktrial.metrics import paired
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,8 @@ def measure(label: str, refits: list[Run], wholes: list[Run], metric: str, label
     deltas = [refit.metrics[metric] - whole.metrics[metric] for refit, whole in zip(*sides, strict=True)]
     noise = statistics.stdev(deltas) if len(deltas) > 1 else None
     if noise:
-        of_pairs, of_seeds = ((change.high - change.delta) / Z95) ** 2, noise**2 / len(deltas)
-        # Satterthwaite: a few seeds say little about their own spread.
-        freedom = (len(deltas) - 1) * (1 + of_pairs / of_seeds) ** 2
-        change = Difference.of(change.delta, of_pairs + of_seeds, freedom)
+        of_pairs = ((change.high - change.delta) / Z95) ** 2, KNOWN
+        of_seeds = noise**2 / len(deltas), len(deltas) - 1
+        change = Difference.of(change.delta, *summed(of_pairs, of_seeds))
     value = statistics.fmean(run.metrics[metric] for run in refits)
     return Effect(label, value, *change, noise, [run.run_id for run in refits])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linktrial import cache
+from linktrial.arrays import has_both
 from linktrial.data.task import Split, Task
 from linktrial.experiments.audit.probes import Probes
 
@@ -25,8 +26,7 @@ class Finding:
 def shortcuts(task: Task, split: Split = "test") -> list[Finding]:
     """A finding for each probe, or none unless the split has both links and non-links."""
     problem = task.problem(split)
-    labels = problem.rows.labels
-    if labels is None or labels.all() or not labels.any():
+    if not has_both(problem.rows.labels):
         return []
     ids = (task.node_ids if task.node_ids.dtype.kind in "iu" else task.node_positions).astype(np.float64)
     stored = cache.Entry("audit", Probes, problem.fingerprint, ids).get(
