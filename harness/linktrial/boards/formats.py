@@ -1,33 +1,23 @@
-"""Leaderboards as Markdown, LaTeX and a flat table."""
+"""Leaderboards as Markdown and as a flat table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
-from linktrial.boards.sections import LEGEND, Section, one_line
+from linktrial.boards.sections import LEGEND, Section
 from linktrial.boards.standings import Board
 from linktrial.intervals import Difference, Estimate
 from linktrial.metrics import TESTED
+from linktrial.printable import one_line
 
 _MARKDOWN = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {char: f"\\{char}" for char in "\\`*_[]|~$#"}
-)
-_LATEX = str.maketrans(
-    {char: f"\\{char}" for char in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "≤": r"$\le$", '"': "''"}
-    # After a line's \\, these two would be read as its arguments.
-    | {"[": "{[}", "*": "{*}"}
 )
 
 
 def _md(value: object) -> str:
     return one_line(value).translate(_MARKDOWN)
-
-
-def _tex(value: object) -> str:
-    return one_line(value).translate(_LATEX)
 
 
 def markdown(sections: Sequence[Section]) -> str:
@@ -43,28 +33,6 @@ def markdown(sections: Sequence[Section]) -> str:
             # Each line starts with a program's name, so none can close the fence.
             parts.append("\n".join(["```sh", *(one_line(row.command) for row in section.board.rows), "```"]))
     return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def latex(sections: Sequence[Section]) -> str:
-    tables = ("\n".join(_latex_table(section)) for section in sections if section.cells)
-    return "\n\n".join([r"% Needs \usepackage{booktabs,adjustbox}", *tables]) + "\n"
-
-
-def _latex_table(section: Section) -> Iterator[str]:
-    caption = [f"{section.title}.", section.about, *section.warnings, *section.notes]
-    yield r"\begin{table*}"
-    yield r"\centering"
-    yield rf"\caption{{{_tex(' '.join([*caption, LEGEND] if section.board else caption))}}}"
-    yield r"\begin{adjustbox}{max width=\textwidth}"
-    yield rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in section.numeric)}}}"
-    yield r"\toprule"
-    yield " & ".join(map(_tex, section.header)) + r" \\ \midrule"
-    for cells in section.cells:
-        texts = (
-            _tex(cell.text) + rf" {{\scriptsize ({_tex(cell.aside)})}}" * bool(cell.aside) for cell in cells
-        )
-        yield " & ".join(texts) + r" \\"
-    yield from (r"\bottomrule", r"\end{tabular}", r"\end{adjustbox}", r"\end{table*}")
 
 
 def flat_table(boards: Sequence[Board]) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable
 from importlib import metadata, resources
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from linktrial.errors import InputError
 
@@ -16,7 +16,7 @@ class Published(BaseModel):
     task: str
     method: str
     metric: str
-    value: str  # with the digits that its source gives
+    value: str = Field(pattern=r"^\d+(\.\d+)?$")  # with the digits that its source gives
     source: str
 
 

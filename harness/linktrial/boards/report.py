@@ -43,13 +43,14 @@ class Leaderboard:
     def write(self, folder: Path) -> None:
         """Write `leaderboard.html`, `.md`, `.tex`, `.csv` and `.json`."""
         from linktrial.boards import formats
+        from linktrial.boards.latex import latex
         from linktrial.boards.page import page
         from linktrial.tables.writing import write_csv
 
         texts = {
             "html": page(self.sections) + "\n",
             "md": formats.markdown(self.sections),
-            "tex": formats.latex(self.sections),
+            "tex": latex(self.sections),
             "json": json.dumps(self.to_dict(), indent=1) + "\n",
         }
         for suffix, text in texts.items():

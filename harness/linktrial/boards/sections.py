@@ -1,6 +1,7 @@
 """What a leaderboard says, as plain text and tables. Each format only escapes and lays out."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -80,6 +81,15 @@ def _cells(row: Row, board: Board, metrics: list[str]) -> list[Cell]:
     ]
 
 
+def _row_notes(rows: list[Row]) -> list[str]:
+    """Each once, after the rows that it is about."""
+    labels = defaultdict(list)
+    for row in rows:
+        if row.notes:
+            labels[" ".join(row.notes)].append(row.label)
+    return [f"{', '.join(names)}: {note}" for note, names in labels.items()]
+
+
 def _board(board: Board) -> Section:
     others = [name for name in TESTED if name != board.metric]
     kind = "Synthetic data" if board.synthetic else "Official data" if board.official else "Unofficial data"
@@ -92,7 +102,7 @@ def _board(board: Board) -> Section:
         )
         for one in board.shortcuts
     ]
-    notes = [*board.notes, *(f"{row.label}: {' '.join(row.notes)}" for row in board.rows if row.notes)]
+    notes = [*board.notes, *_row_notes(board.rows)]
     if board.hardware:
         notes.append(f"Run on: {'; '.join(board.hardware)}.")
     names = [metric_name(name) for name in (board.metric, *others)]
@@ -152,8 +162,3 @@ def make_sections(
     boards: Sequence[Board], overall: Sequence[Overall], published: Sequence[Published]
 ) -> list[Section]:
     return [*map(_board, boards), *map(_overall, overall), *([_published(published)] if published else [])]
-
-
-def one_line(value: object) -> str:
-    """Text without line breaks, terminal codes or other invisible characters."""
-    return "".join(char if char.isprintable() else " " for char in str(value))

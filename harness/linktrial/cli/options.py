@@ -1,14 +1,11 @@
 """The options that commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from linktrial.errors import InputError
-
-if TYPE_CHECKING:
-    from linktrial.experiments.spec import Spec
 
 Method = Annotated[str, Option("--method", metavar="NAME|FILE.py", help="The method; see `bench list`.")]
 Dataset = Annotated[str, Option("--dataset", metavar="NAME[:VARIANT]", help="The dataset; see `bench list`.")]
@@ -24,6 +21,16 @@ Seeds = Annotated[int, Option("--seeds", min=1, max=1000, metavar="COUNT", help=
 Device = Annotated[str, Option("--device", help="auto, cpu, cuda, cuda:N or mps.")]
 Runs = Annotated[Path, Option("--runs", metavar="DIR", help="Where runs are kept.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON, one object a line.")]
+Jobs = Annotated[int, Option("--jobs", metavar="N", help="Runs at once on this machine, in a process each.")]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+]
+Metric = Annotated[
+    str | None, Option("--metric", help="auc, average_precision or macro_f1; by default the dataset's own.")
+]
+Out = Annotated[
+    Path | None, Option("--out", metavar="DIR", help="Where the files go; by default under --runs.")
+]
 RunName = Annotated[str, Argument(metavar="RUN", help="A run's id or folder.")]
 
 RUNS = Path("runs")
@@ -34,11 +41,3 @@ def key_values(items: list[str] | None) -> dict[str, str]:
         if "=" not in item:
             raise InputError(f"'{item}' should look like KEY=VALUE.")
     return {key.strip(): value for key, _, value in (item.partition("=") for item in items or [])}
-
-
-def make_spec(
-    method: str, dataset: str, options: list[str] | None, settings: list[str] | None, **values: Any
-) -> "Spec":
-    from linktrial.experiments.spec import Spec
-
-    return Spec.of(method, dataset, options=key_values(options), settings=key_values(settings), **values)

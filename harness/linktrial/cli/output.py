@@ -1,4 +1,4 @@
-"""What commands print. Users' text is never read as markup."""
+"""What commands print. Users' text is never read as markup or as terminal codes."""
 
 import json
 import sys
@@ -7,6 +7,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 from linktrial import progress
+from linktrial.printable import one_line
 
 if TYPE_CHECKING:
     from linktrial.experiments.store import Run
@@ -23,19 +24,40 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, default=str), flush=True)
 
 
+def print_lines(*lines: object) -> None:
+    for line in lines:
+        print(one_line(line))
+
+
+def shown(value: object) -> str:
+    """A value in a table's cell."""
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.6g}"
+        case list():
+            return ", ".join(value) or "-"
+    return "-" if value is None else str(value)
+
+
+def _printable(value: object) -> str:
+    return "\n".join(map(one_line, str(value).split("\n")))
+
+
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
 
-    columns = (Column(name, overflow="fold") for name in header)
+    columns = (Column(_printable(name), overflow="fold") for name in header)
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(header))
     for row in rows:
-        table.add_row(*map(str, row))
+        table.add_row(*map(_printable, row))
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200
-    console.print(title, style="bold", soft_wrap=True)
+    console.print(_printable(title), style="bold", soft_wrap=True)
     console.print(table)
 
 
@@ -54,5 +76,5 @@ def print_run(run: "Run", as_json: bool) -> None:
         )
         print_table(title, ["metric", "value", "95% interval"], rows)
     else:
-        print(title)
-    print(*record.notes, f"{record.pairs:,} pairs in {record.seconds:.1f} s. Saved as {run.path}", sep="\n")
+        print_lines(title)
+    print_lines(*record.notes, f"{record.pairs:,} pairs in {record.seconds:.1f} s. Saved as {run.path}")

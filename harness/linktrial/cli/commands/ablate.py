@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from linktrial.cli import experiment_options as more
 from linktrial.cli import options as opt
-from linktrial.cli.output import print_json, print_table, working
+from linktrial.cli.output import print_json, print_lines, print_table, working
 from linktrial.errors import MethodError
 
 if TYPE_CHECKING:
@@ -37,14 +36,14 @@ def ablate_command(
     settings: opt.Settings = None,
     preset: opt.Preset = None,
     split: opt.Split = "valid",
-    metric: more.Metric = None,
+    metric: opt.Metric = None,
     seed: opt.Seed = 0,
     seeds: opt.Seeds = 3,
     device: opt.Device = "auto",
-    jobs: more.Jobs = 1,
-    scheduler: more.Scheduler = None,
+    jobs: opt.Jobs = 1,
+    scheduler: opt.Scheduler = None,
     runs: opt.Runs = opt.RUNS,
-    out: more.Out = None,
+    out: opt.Out = None,
     as_json: opt.Json = False,
 ) -> None:
     """Refit a method without each of its features, and measure what is lost. It resumes."""
@@ -107,4 +106,4 @@ def _print_ablation(found: "Ablation") -> None:
     )
     header = ["setting" if varied else "removed", metric_name(found.metric), "change", "95% interval"]
     print_table(found.title, [*header, "seed noise", "verdict"], [first, *rows])
-    print(*found.notes, *(f"Saved {file}" for file in found.files), sep="\n")
+    print_lines(*found.notes, *(f"Saved {file}" for file in found.files))

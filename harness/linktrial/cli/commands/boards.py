@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from linktrial.cli import options as opt
-from linktrial.cli.output import print_json, print_table, working
+from linktrial.cli.output import print_json, print_lines, print_table, working
+from linktrial.printable import one_line
 
 
 def register(app: typer.Typer) -> None:
@@ -30,7 +31,7 @@ def leaderboard(
 ) -> None:
     """Rank the recorded runs, with intervals, ties and costs."""
     from linktrial.boards import leaderboard
-    from linktrial.boards.sections import LEGEND, MAIN_COLUMNS, one_line
+    from linktrial.boards.sections import LEGEND, MAIN_COLUMNS
 
     with working():
         found = leaderboard(runs or opt.RUNS, out, portable=portable)
@@ -49,7 +50,7 @@ def leaderboard(
             for cells in section.cells
         )
         print_table(one_line(section.title), [section.header[k] for k in shown], rows)
-        print(*map(one_line, [section.about, *section.warnings, *section.notes]), "", sep="\n")
+        print_lines(section.about, *section.warnings, *section.notes, "")
     print(LEGEND)
     if out:
         print(f"Wrote {out / 'leaderboard.html'}, and .md, .tex, .csv and .json beside it.")
@@ -58,9 +59,7 @@ def leaderboard(
 def compare(
     first: opt.RunName,
     second: opt.RunName,
-    metric: Annotated[
-        str | None, typer.Option(help="auc, average_precision or macro_f1; by default the dataset's own.")
-    ] = None,
+    metric: opt.Metric = None,
     runs: opt.Runs = opt.RUNS,
     as_json: opt.Json = False,
 ) -> None:

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from linktrial.cli import experiment_options as more
 from linktrial.cli import options as opt
 from linktrial.cli.output import print_json, print_table, working
 
@@ -23,7 +22,7 @@ def explain_command(
         list[str] | None, typer.Option("--feature", metavar="NAME", help="Show just this feature.")
     ] = None,
     runs: opt.Runs = opt.RUNS,
-    out: more.Out = None,
+    out: opt.Out = None,
     as_json: opt.Json = False,
 ) -> None:
     """Plot a run's features over time, for the pairs that it scored low, in the middle and high."""

@@ -32,10 +32,10 @@ def run(
 ) -> None:
     """Fit a method, score a dataset, and record the result."""
     from linktrial.experiments.runner import execute
+    from linktrial.experiments.spec import Spec
 
-    spec = opt.make_spec(
-        method, dataset, options, settings, data=data, preset=preset, split=split, device=device
-    )
+    given = {"options": opt.key_values(options), "settings": opt.key_values(settings)}
+    spec = Spec.of(method, dataset, data=data, preset=preset, split=split, device=device, **given)
     done = []
     for number in range(seed, seed + seeds):
         with working():

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from linktrial.cli import experiment_options as more
 from linktrial.cli import options as opt
 from linktrial.cli.output import print_json, print_table, working
 from linktrial.errors import MethodError
@@ -26,8 +25,8 @@ def sweep_command(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the work, and run nothing.")] = False,
     device: opt.Device = "auto",
-    jobs: more.Jobs = 1,
-    scheduler: more.Scheduler = None,
+    jobs: opt.Jobs = 1,
+    scheduler: opt.Scheduler = None,
     runs: opt.Runs = opt.RUNS,
     as_json: opt.Json = False,
 ) -> None:

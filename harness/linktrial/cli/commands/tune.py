@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from linktrial.cli import experiment_options as more
 from linktrial.cli import options as opt
 from linktrial.cli.output import print_json, print_run, print_table, working
 
@@ -32,17 +31,17 @@ def tune_command(
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Start no trial after this.")
     ] = None,
-    metric: more.Metric = None,
+    metric: opt.Metric = None,
     prune: Annotated[bool, typer.Option(help="Stop trials whose learning curve falls behind.")] = True,
     storage: Annotated[
         str | None, typer.Option(metavar="FILE|URL", help="A journal or a database; by default under --runs.")
     ] = None,
     seed: opt.Seed = 0,
     device: opt.Device = "auto",
-    jobs: more.Jobs = 1,
-    scheduler: more.Scheduler = None,
+    jobs: opt.Jobs = 1,
+    scheduler: opt.Scheduler = None,
     runs: opt.Runs = opt.RUNS,
-    out: more.Out = None,
+    out: opt.Out = None,
     as_json: opt.Json = False,
 ) -> None:
     """Search a method's settings on the valid split, then run the best on test. It resumes."""
