@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from linktrial import evaluate
+from linktrial import InputError, evaluate
 from linktrial.experiments.threshold import best_cut, cut_at_share
 
 
@@ -63,3 +63,11 @@ def test_the_threshold_is_the_best_of_all_cuts(case):
 
 def test_a_large_tie_does_not_flood_the_predicted_links():
     assert cut_at_share(np.r_[np.zeros(97), 1, 2, 3], 0.05) == 1
+
+
+@pytest.mark.parametrize(
+    ("scores", "labels"), [([1, np.nan, 3], [0, 1, 1]), ([1, 2, 3], [-1, 1, 1]), ([1, 2, 3], [0, 1])]
+)
+def test_what_cannot_be_graded_is_refused(scores, labels):
+    with pytest.raises(InputError):
+        evaluate(scores, labels)

@@ -28,14 +28,14 @@ from .data.training import Training as Training
 from .errors import InputError as InputError
 from .errors import MethodError as MethodError
 from .experiments.ablate import ablate as ablate
-from .experiments.api import fetch as fetch
-from .experiments.api import load_dataset as load_dataset
 from .experiments.api import run as run
 from .experiments.audit import audit as audit
 from .experiments.catalogue import catalogue as catalogue
 from .experiments.check import check as check
 from .experiments.explain import explain as explain
 from .experiments.grade import score as score
+from .experiments.loading import fetch as fetch
+from .experiments.loading import load_dataset as load_dataset
 from .experiments.predict import predict as predict
 from .experiments.runner import execute as execute
 from .experiments.scaffold import new_method as new_method

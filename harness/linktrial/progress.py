@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
+from linktrial.printable import one_line
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
@@ -68,7 +70,7 @@ def bar(label: str, total: float | None = None) -> Iterator[Callable[[float], No
 def say(text: str) -> None:
     """Show one line of plain text."""
     if _display is not None:
-        _display.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        _display.console.print(one_line(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def report(step: int, value: float) -> None:

@@ -190,3 +190,30 @@ def test_labelled_pairs_are_no_news_and_a_written_list_reads_back(bench):
     again = lt.predict(run, "top.csv")
     assert len(again) == 50
     assert not given & set(map(frozenset, again.select("source", "target").rows()))
+
+
+def test_pairs_in_python_may_be_a_pandas_frame_or_an_array(run):
+    import pandas as pd
+
+    pairs = [("n9", "n4"), ("n5", "n60")]
+    for table in (pd.DataFrame(pairs), pd.DataFrame(pairs, columns=["id1", "id2"]), np.array(pairs)):
+        assert lt.predict(run, table).equals(lt.predict(run, pairs))
+    for wrong in ([], ("n9", "n4"), [("n9", "n4", "n5")], [("n9", "n4"), ("n5",)]):
+        with pytest.raises(lt.InputError, match="list of pairs"):
+            lt.predict(run, wrong)
+
+
+def test_an_edge_list_with_scores_is_not_taken_for_an_earlier_prediction(bench, graph):
+    text = "source,target,score\n" + "".join(f"{u},{v},0.5\n" for u, v in graph.edges)
+    Path("edges.csv").write_text(text)
+    outcome = bench("predict", lt.run("jaccard", "edges", "edges.csv").run_id, "--out", "edges.csv")
+    assert (outcome.status, Path("edges.csv").read_text()) == (2, text)
+
+
+def test_a_name_cannot_send_codes_to_the_terminal(bench, graph):
+    Path("edges.csv").write_text(
+        "source,target\n" + "".join(f"\x1b[2J{u},\x1b[2J{v}\n" for u, v in graph.edges)
+    )
+    shown = bench("predict", lt.run("jaccard", "edges", "edges.csv").run_id).out
+    assert "[2J" in shown
+    assert "\x1b" not in shown

@@ -1,17 +1,14 @@
-"""The Python functions behind `bench run` and `bench data`."""
+"""The Python function behind `bench run`."""
 
 from pathlib import Path
 from typing import Any
 
-from linktrial import cache, registry
-from linktrial.data.task import Split, Task
-from linktrial.errors import InputError
+from linktrial.data.task import Split
+from linktrial.experiments.loading import Options, named
 from linktrial.experiments.runner import execute
-from linktrial.experiments.spec import Spec, load_task, open_dataset
+from linktrial.experiments.spec import Spec
 from linktrial.experiments.store import Run
 from linktrial.method import Method
-
-Options = dict[str, Any]
 
 
 def run(
@@ -45,27 +42,5 @@ def spec_of(
     **values: Any,
 ) -> Spec:
     """The spec for what a Python caller passed. A frame or graph is copied to `runs/inputs`."""
-    name, data, options = _named(dataset, data, options or {}, Path(runs) / "inputs")
+    name, data, options = named(dataset, data, options or {}, Path(runs) / "inputs")
     return Spec.of(method, name, data=data, options=options, **values)
-
-
-def load_dataset(dataset: Any, data: str | Path | None = None, *, options: Options | None = None) -> Task:
-    """Read a dataset, given as for `run`."""
-    return load_task(*_named(dataset, data, options or {}, cache.folder("datasets", "inputs")))
-
-
-def fetch(dataset: str, *, options: Options | None = None) -> Path:
-    """Download a dataset into the cache, and return its path."""
-    return open_dataset(dataset, options or {}).fetch()
-
-
-def _named(
-    dataset: Any, data: str | Path | None, options: Options, folder: Path
-) -> tuple[str, str | Path | None, Options]:
-    if isinstance(dataset, str | type):
-        return registry.datasets.reference(dataset), data, options
-    if data is not None:
-        raise InputError("`data` goes with a dataset's name, not with a frame or a graph.")
-    from linktrial.experiments.inputs import save_input
-
-    return save_input(dataset, folder, options)

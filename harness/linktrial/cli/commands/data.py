@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from linktrial.cli import options as opt
-from linktrial.cli.output import print_json, print_table, working
+from linktrial.cli.output import print_json, print_lines, print_table, shown, working
 from linktrial.errors import InputError
 
 Name = Annotated[str | None, typer.Argument(metavar="[DATASET]", help="The dataset; see `bench list`.")]
@@ -35,7 +35,7 @@ def info(
     as_json: opt.Json = False,
 ) -> None:
     """Count a dataset's nodes, events and pairs."""
-    from linktrial.experiments.api import load_dataset
+    from linktrial.experiments.loading import load_dataset
 
     with working():
         facts = load_dataset(_named(name, dataset), data, options=opt.key_values(options)).describe()
@@ -43,27 +43,16 @@ def info(
         print_json(facts)
         return
     title, notes = facts.pop("title"), facts.pop("notes")
-    print_table(title, ["", ""], ((key.replace("_", " "), _shown(value)) for key, value in facts.items()))
-    for note in notes:
-        print(note)
-
-
-def _shown(value: object) -> str:
-    match value:
-        case bool():
-            return "yes" if value else "no"
-        case int():
-            return f"{value:,}"
-        case list():
-            return ", ".join(value) or "-"
-    return "-" if value is None else str(value)
+    rows = ((key.replace("_", " "), f"{v:,}" if type(v) is int else shown(v)) for key, v in facts.items())
+    print_table(title, ["", ""], rows)
+    print_lines(*notes)
 
 
 def fetch(
     name: Name = None, dataset: Flag = None, options: opt.Options = None, as_json: opt.Json = False
 ) -> None:
     """Download a dataset into the cache, and check it."""
-    from linktrial.experiments.api import fetch
+    from linktrial.experiments.loading import fetch
 
     with working():
         path = fetch(_named(name, dataset), options=opt.key_values(options))

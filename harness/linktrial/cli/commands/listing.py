@@ -1,11 +1,13 @@
 """`bench list`."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 import typer
 
 from linktrial.cli import options as opt
-from linktrial.cli.output import print_json, print_table, working
+from linktrial.cli.output import print_json, print_table
 
 
 def register(app: typer.Typer) -> None:
@@ -19,7 +21,8 @@ def list_plugins(
     """Show the methods, datasets and features, and which fit which."""
     from linktrial.experiments.catalogue import catalogue, describe_settings
 
-    with working():
+    # Not `working()`: nothing here has a progress bar, and this command must start fast.
+    with redirect_stdout(sys.stderr):
         found = catalogue() if method is None else describe_settings(method)
     if as_json:
         print_json(found)

@@ -1,15 +1,18 @@
 """`bench predict`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from linktrial.cli import options as opt
-from linktrial.cli.output import print_json, print_table, working
+from linktrial.cli.output import print_json, print_table, shown, working
 from linktrial.errors import InputError
 
-_SHOWN = 1000  # rows of a table; more would take minutes to lay out
+if TYPE_CHECKING:
+    from linktrial.experiments.record import Record
+
+_MOST_SHOWN = 1000  # rows of a table; more would take minutes to lay out
 
 Pairs = Annotated[Path | None, typer.Option(metavar="FILE", help="Score these pairs of ids or names.")]
 Top = Annotated[int | None, typer.Option(metavar="K", help="List the K likeliest; a search lists 20.")]
@@ -35,12 +38,14 @@ def predict(
 ) -> None:
     """List the likeliest new links, or score given pairs, with a run's fitted model."""
     from linktrial.experiments.predict import predict
+    from linktrial.experiments.store import open_run
     from linktrial.tables.writing import write_csv
 
+    opened = open_run(run, runs)
     if out is not None:
-        _check_out(out)
+        _check_out(out, opened.record)
     with working():
-        frame = predict(run, pairs, top=top, node=node, budget=budget, device=device, runs=runs)
+        frame = predict(opened, pairs, top=top, node=node, budget=budget, device=device)
     if out is not None:
         write_csv(frame, out)
     if as_json:
@@ -49,25 +54,19 @@ def predict(
     elif out is not None:
         print(f"Wrote {len(frame):,} pairs to {out}")
     else:
-        rows = ([_shown(value) for value in row] for row in frame.head(_SHOWN).iter_rows())
+        rows = ([shown(value) for value in row] for row in frame.head(_MOST_SHOWN).iter_rows())
         header = [name.replace("_", " ") for name in frame.columns]
         print_table("Scores" if pairs else "Likeliest new links", header, rows)
-        if len(frame) > _SHOWN:
-            print(f"These are the first {_SHOWN:,} of {len(frame):,}. Get all with --out FILE.csv or --json.")
+        if len(frame) > _MOST_SHOWN:
+            print(f"The first {_MOST_SHOWN:,} of {len(frame):,}. Get all with --out FILE.csv or --json.")
 
 
-def _check_out(out: Path) -> None:
+def _check_out(out: Path, record: "Record") -> None:
     from linktrial.tables.writing import check_replaceable
 
     if out.suffix.lower() != ".csv":
         raise InputError(f"{out}: --out writes CSV, so its name must end in .csv.")
+    # An edge list with a column of scores looks just like an earlier prediction.
+    if record.spec.reads(out, record.folder):
+        raise InputError(f"{out} is part of the run's data. Choose another name.")
     check_replaceable(out, rb".*(target,score|_name,score|,score,linked)\s*$", "prediction")
-
-
-def _shown(value: object) -> str:
-    match value:
-        case bool():
-            return "yes" if value else "no"
-        case float():
-            return f"{value:.6g}"
-    return str(value)

@@ -63,6 +63,7 @@ def ablate(
 
     With `only`, each part is kept alone instead. `parts` names some to try. Finished refits are reused.
     """
+    parts = [parts] if isinstance(parts, str) else parts
     by = by or ("setting" if vary else "feature")
     _check_request(by, bool(vary), only or bool(parts), seeds)
     given = {"preset": preset, "settings": settings, "seed": seed, "device": device}

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from linktrial.arrays import Array, Labels
-from linktrial.data.dataset import Dataset
 from linktrial.data.labelled import LabelledPairs
 from linktrial.data.task import Split, Task
 from linktrial.experiments.audit.findings import Finding, shortcuts
+from linktrial.experiments.loading import load_dataset
 from linktrial.graph.keys import contains, pair_keys
 
 _CAUSES = {
@@ -44,16 +44,16 @@ class Audit:
 
 
 def audit(
-    dataset: str | type[Dataset] | Task,
+    dataset: Any,
     data: str | Path | None = None,
     *,
     options: dict[str, Any] | None = None,
     split: Split = "test",
 ) -> Audit:
-    """Look for ways to score well on a dataset without predicting links."""
-    # The runner imports this package.
-    from linktrial.experiments.api import load_dataset
+    """Look for ways to score well on a dataset without predicting links.
 
+    `dataset` is as for `run`, or a loaded `Task`.
+    """
     task = dataset if isinstance(dataset, Task) else load_dataset(dataset, data, options=options)
     problem = task.problem(split)
     pairs, labels = problem.rows.pairs, problem.rows.labels

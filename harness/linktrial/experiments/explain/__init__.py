@@ -46,11 +46,11 @@ def explain(
     if not 0 < share < 0.5:
         raise InputError(f"--share must lie between 0 and 0.5, not {share}.")
     run = open_run(run, runs)
-    if "fit" not in run.record.stages:
+    if run.record.submitted:
         raise InputError(f"{run.run_id} is a graded submission, so it has no features to explain it by.")
     record, method = run.record, run.load_method(fitted=False)
     problem = run.load_task().problem(record.spec.split)
-    _keep_features(method, problem, features)
+    _keep_features(method, problem, [features] if isinstance(features, str) else features)
     if by == "prediction":
         membership = _predicted_groups(run.scores, share)
     elif problem.rows.labels is None:

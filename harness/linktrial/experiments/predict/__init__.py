@@ -67,8 +67,13 @@ def _read(pairs: Given, directory: Directory) -> Table:
         return _read_file(Path(pairs).expanduser(), directory)
     if isinstance(pairs, pl.DataFrame):
         return read_table(pairs)
-    rows = [(str(first), str(second)) for first, second in pairs]
-    return read_table(pl.DataFrame(rows, ["source", "target"], orient="row"), "pairs")
+    if hasattr(pairs, "to_csv"):  # pandas, whose rows a loop would not give
+        return read_table(pairs.to_csv(index=False).encode(), "the data frame", separator=",", header=True)
+    rows = np.array(list(pairs), object)
+    if rows.shape[1:] != (2,):
+        raise InputError("`pairs` must be a file, a data frame, or a list of pairs such as [(1, 2)].")
+    source, target = ([str(node) for node in end] for end in rows.T)
+    return read_table(pl.DataFrame({"source": source, "target": target}), "pairs")
 
 
 def _read_file(path: Path, directory: Directory) -> Table:
