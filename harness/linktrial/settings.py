@@ -87,5 +87,5 @@ def read_toml(path: Path) -> dict[str, Any]:
     """A user's file of settings, such as a preset or a suite."""
     try:
         return tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}.") from None

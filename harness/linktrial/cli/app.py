@@ -2,14 +2,26 @@
 
 import atexit
 import gc
-import importlib
-import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
-from linktrial.cli import commands
+from linktrial.cli.commands import (
+    ablate,
+    audit,
+    boards,
+    cache,
+    data,
+    explain,
+    listing,
+    plugins,
+    predict,
+    run,
+    submissions,
+    sweep,
+    tune,
+)
 from linktrial.errors import InputError, MethodError
 
 _INTERRUPTED = 130  # typer turns Ctrl-C into this status
@@ -32,8 +44,23 @@ def _program(
     """Benchmark link prediction. Start with: bench run --method distance-mlp --dataset demo"""
 
 
-for module in pkgutil.iter_modules(commands.__path__):
-    importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+# In the order of --help.
+for module in (
+    run,
+    listing,
+    data,
+    audit,
+    boards,
+    predict,
+    tune,
+    ablate,
+    explain,
+    sweep,
+    submissions,
+    plugins,
+    cache,
+):
+    module.register(app)
 
 
 def main(arguments: list[str] | None = None) -> None:
