@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from linktrial import InputError, Member, Pairs, Source, tables
 from linktrial_datasets.table_options import TableOptions
 
-LONGEST_ID = 500
 _SUFFIXES = [
     kind + packed for kind in (".csv", ".tsv", ".txt", ".parquet", ".jsonl") for packed in ("", ".gz")
 ]
@@ -36,11 +35,9 @@ def only_file(source: Source, stem: str) -> Member:
 def read(file: Member | Path, options: TableOptions | None = None) -> tables.Table:
     """A table. `options` are those that apply to it, if the user has any."""
     member = Member(file.expanduser()) if isinstance(file, Path) else file
-    content = member.path if member.inside is None else member.read()
     given = dict(options or {})
-    return tables.read_table(
-        content, str(member), separator=given.get("separator"), header=given.get("header"), options=set(given)
-    )
+    layout = {key: given.get(key) for key in ("separator", "header")}
+    return tables.read_table(member.read(), str(member), **layout, options=set(given))
 
 
 def title_of(path: Path) -> str:
@@ -57,8 +54,6 @@ def plain_ids(ids: pl.Series) -> NDArray[np.int64] | NDArray[np.str_]:
     numbers = ids.cast(pl.Int64, strict=False)
     if numbers.cast(pl.String).eq_missing(ids).all():
         return numbers.to_numpy()
-    if (too_long := ids.str.len_chars() > LONGEST_ID).any():
-        raise InputError(f"The id {ids.filter(too_long)[0][:40]!r}... has over {LONGEST_ID} characters.")
     return ids.to_numpy().astype(str)
 
 
@@ -90,8 +85,8 @@ class Nodes:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, ends: list[pl.Series], described: pl.DataFrame | None) -> "Nodes":
-        """The nodes that pairs name, and those that `node_texts` described."""
+    def of(cls, ends: list[pl.Series], described: pl.DataFrame | None, file: object) -> "Nodes":
+        """The nodes that pairs name, and those that `node_texts` found in `file`."""
         used = pl.concat([end.unique() for end in ends]).unique().alias("id")
         if described is None:
             return cls(used.sort(), None, None, ())
@@ -99,7 +94,7 @@ class Nodes:
         missing = used.filter(~used.is_in(last["id"].implode()))
         if len(missing) == len(used):
             raise InputError(
-                f"Node texts have ids like {last['id'][0]!r}, and the pairs like {used.min()!r}: none match."
+                f"{file} has ids like {last['id'][0]!r}, and the pairs like {used.min()!r}: none match."
             )
         notes = []
         if repeats := len(described) - len(last):
@@ -111,7 +106,7 @@ class Nodes:
         # In Python, since a text that needs no change is then not copied.
         texts = [unicodedata.normalize("NFC", text.strip()) if text else "" for text in every["text"]]
         if not any(texts):
-            raise InputError("Every node text is empty.")
+            raise InputError(f"{file}: every node text is empty.")
         return cls(every["id"], texts, names, tuple(notes))
 
     @property

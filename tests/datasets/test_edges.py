@@ -151,6 +151,7 @@ CLIQUE = list(combinations(range(30), 2))
         ([(u, v, day.day) for u, v, day in EVENTS], "", {}, "--option time=3"),
         ([(u, v, day.day % 2) for u, v, day in EVENTS], "u,v,label", {}, "--dataset pairs"),
         ([(day, u, v) for u, v, day in EVENTS], "", {}, "--option time=1"),
+        (EVENTS + [("a", "b", "9999-12-31")] * 99, "u,v,date", {}, "as far off as 9999-12-31"),
         (CLIQUE, "source,target", {"cutoff": "2020"}, "no time column"),
     ],
 )
@@ -205,3 +206,17 @@ def test_a_weak_name_is_not_preferred_to_other_dates(load, header, other):
 def test_a_holdout_is_refused_rather_than_ignored_when_there_are_times(bench, tmp_path):
     (tmp_path / "timed.csv").write_text("source,target,year\n1,2,2001\n2,3,2002\n")
     assert "time=none" in bench("data", "info", "edges", "--data", "timed.csv", "--option", "holdout=0.3").err
+
+
+@pytest.mark.parametrize(
+    ("dataset", "option", "limit"),
+    [
+        ("demo", "nodes", 10**6),
+        ("demo", "events", 10**8),
+        ("demo", "pairs", 10**8),
+        ("edges", "test_pairs", 20_000_000),
+    ],
+)
+def test_an_option_past_its_limit_is_refused(bench, dataset, option, limit):
+    status, _, err = bench("data", "info", dataset, "--option", f"{option}={limit + 1}")
+    assert (status, option in err, str(limit) in err.replace(",", "")) == (2, True, True)

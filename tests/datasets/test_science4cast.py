@@ -1,5 +1,6 @@
 import functools
 import hashlib
+import io
 import os
 import pickle
 import threading
@@ -109,7 +110,12 @@ class Runs:
         return os.mkdir, ("ran",)
 
 
+def archived(name):
+    return zipped(io.BytesIO(), {name: GOOD}).getvalue()
+
+
 GOOD = pickle.dumps([PAST, PAIRS, 1997, 3])
+ARCHIVE = archived("TrainSet1997_3.pkl")
 
 
 @pytest.mark.parametrize(
@@ -123,15 +129,27 @@ GOOD = pickle.dumps([PAST, PAIRS, 1997, 3])
         pytest.param(pickle.dumps([PAIRS, PAIRS, 1997, 3]), "'edges' has the shape", id="shape"),
         pytest.param(pickle.dumps([PAST, -PAIRS, 1997, 3]), "outside 0 to", id="negative"),
         pytest.param(pickle.dumps([PAST, PAIRS, LABELS[1:], 1997, 3, 0, 1]), "599 labels", id="labels"),
+        pytest.param(pickle.dumps([PAST, PAIRS + 10**9, 1997, 3]), "the limit is", id="nodes"),
+        pytest.param(ARCHIVE[:-30], "damaged", id="truncated zip"),
+        pytest.param(ARCHIVE[:200] + bytes(50) + ARCHIVE[250:], "damaged", id="damaged zip"),
+        pytest.param(archived("../TrainSet1997_3.pkl"), "outside the archive", id="zip that climbs"),
+        pytest.param(archived("/TrainSet1997_3.pkl"), "outside the archive", id="zip from the root"),
     ],
 )
-def test_a_bad_pickle_is_one_line_naming_the_file(bench, tmp_path, content, cause):
-    (tmp_path / "task.pkl").write_bytes(content)
-    status, _, err = bench("data", "info", "science4cast", "--data", "task.pkl")
+def test_a_bad_file_is_one_line_and_changes_nothing(bench, tmp_path, content, cause):
+    def everything():
+        return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+
+    earlier = linktrial.run("random", "science4cast", write_2021(tmp_path / "good"))
+    name = "task.zip" if content.startswith(b"PK") else "task.pkl"
+    (tmp_path / name).write_bytes(content)
+    before = everything()
+    status, _, err = bench("run", "--method", "random", "--dataset", "science4cast", "--data", name)
     assert (status, err.count("\n")) == (2, 1)
-    assert "task.pkl" in err
+    assert name in err
     assert cause in err
-    assert not (tmp_path / "ran").exists()
+    assert everything() == before
+    assert linktrial.open_run(earlier.run_id).metrics == earlier.metrics
 
 
 @given(st.lists(st.tuples(st.integers(0, 260), st.integers(0, 255)), min_size=1, max_size=4))
@@ -143,16 +161,6 @@ def test_a_mangled_pickle_is_read_or_refused(tmp_path_factory, changes):
     member.path.write_bytes(content)
     with suppress(InputError):
         assert files.read_task(member, member.sha256())["pairs"].shape[1] == 2
-
-
-def test_a_damaged_or_escaping_zip_is_refused(tmp_path):
-    whole = zipped(tmp_path / "a.zip", {"TrainSet1997_3.pkl": GOOD}).read_bytes()
-    for content in (whole[:-30], whole[:200] + bytes(50) + whole[250:]):
-        (tmp_path / "a.zip").write_bytes(content)
-        with pytest.raises(InputError, match=r"a\.zip.*damaged"):
-            fingerprint(tmp_path / "a.zip")
-    with pytest.raises(InputError, match="outside the archive"):
-        fingerprint(zipped(tmp_path / "b.zip", {"../TrainSet1997_3.pkl": GOOD}))
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linktrial import InputError
-from linktrial.tables import read_table, reading
+from linktrial.tables import limits, read_table
 
 CLEAN = "source,target,date\nJosé,bob,2020-01-15\nbob,new york,2020-02-03\nnew york,José,2021-11-25\n"
 PAIRS = [("José", "bob"), ("bob", "new york"), ("new york", "José")]
@@ -129,6 +129,7 @@ def test_layouts(content, expected):
         ("a,b,c\n1,2,3\n", "no source column"),
         ("ann,bob\ncy,dee\n", "header or data"),
         ("1\n2\n", "one column"),
+        pytest.param(f"u,v\n1,2\n3,{'4' * 501}\n", "row 3: .* 500 characters", id="long id"),
         ("Friends, 2020\n1,2\n2,3\n", "may be a title"),
         ("Friends 2020\n1 2\n2 3\n", "may be a title"),
         ("source,target\na,b\nb,c\nTotal,900\n", "row 4: 'Total' .* a total"),
@@ -145,10 +146,43 @@ def test_options_settle_doubts():
     assert pairs("1:2\n2:3\n", separator=":") == [("1", "2"), ("2", "3")]
 
 
-def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(reading, "MOST_BYTES", 1000)
-    with pytest.raises(InputError, match="limit"):
-        read_table(gzip.compress(b"1 2\n" * 1000))
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(gzip.compress(b"1 2\n" * 10_000), id="gzip"),
+        pytest.param(zipped(a="1 2\n" * 10_000), id="zip"),
+        pytest.param(parquet(pl.DataFrame({"text": ["long" * 100] * 100})), id="parquet"),
+    ],
+)
+def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch, content):
+    assert len(read_table(content))
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 30_000)
+    with pytest.raises(InputError, match="unpacked, it is past the limit"):
+        read_table(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(b"1,2," * 10_000, id="one long row"),
+        pytest.param(b"source,target" + b",x" * 5000 + b"\n" * 100_000, id="a wide header above empty rows"),
+        pytest.param(b"".join(b'{"n%d": [1]}\n' % k for k in range(20_000)), id="nodes as keys"),
+    ],
+)
+def test_a_small_file_that_stands_for_a_huge_table_is_refused(content):
+    with pytest.raises(InputError, match="500,000,000 cells"):
+        read_table(content)
+
+
+def test_the_cells_of_parquet_are_limited(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_CELLS", 8)
+    with pytest.raises(InputError, match="3 rows of 3 columns"):
+        read_table(parquet(FRAME))
+
+
+def test_long_comments_and_many_quotes_are_read():
+    assert pairs("# remark\n" * 2000 + "1 2\n2 3\n") == [("1", "2"), ("2", "3")]
+    assert pairs(('"1","2"' + ',""' * 300 + "\n") * 60) == [("1", "2")] * 60
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

@@ -15,8 +15,8 @@ def read_edges(source: Source, options: EdgeOptions) -> Task:
     time = _time_column(table, columns, options)
     if options.label != "none" and (label := table.marks_non_links()) not in (None, time, *columns):
         raise InputError(
-            f"{table.name}: column {label!r} labels some pairs 0, so not every row is an edge. Keep only "
-            "the links, or use --dataset pairs, or add --option label=none to take every row for an edge."
+            f"{table.name}: column {label!r} labels some pairs 0 or -1, so not every row is an edge. Keep "
+            "only the links, use --dataset pairs, or add --option label=none to take every row for an edge."
         )
     times = table.times(time, options.time_format) if time else None
 
@@ -34,7 +34,8 @@ def read_edges(source: Source, options: EdgeOptions) -> Task:
             sources, targets = "source:" + sources, "target:" + targets
             notes.append("Their ids overlap, so they are called source:ID and target:ID.")
 
-    nodes = Nodes.of([sources, targets], node_texts(read(options.nodes)) if options.nodes else None)
+    described = node_texts(read(options.nodes)) if options.nodes else None
+    nodes = Nodes.of([sources, targets], described, options.nodes)
     edges = nodes.number(sources, targets)
     is_target = np.bincount(edges[:, 1], minlength=len(nodes.labels)) > 0 if bipartite else None
     about = About(title_of(source.path), notes=(*notes, *nodes.notes))
@@ -56,6 +57,8 @@ def _time_column(table: tables.Table, ends: tuple[str, str], options: EdgeOption
             raise InputError(f"{table.name}: column {named!r} cannot hold both times and nodes.")
         return named
     others = [column for column in table.frame.columns if column not in ends]
+    if table.is_matrix:
+        return None
     if table.is_konect and not table.has_header:
         return "4" if "4" in others else None
     dated = [column for column in others if table.looks_dated(column)]

@@ -24,6 +24,7 @@ def read_pairs(source: Source, given: PairOptions | None, hard: bool) -> Labelle
     nodes = Nodes.of(
         [end for pair in ends for end in pair],
         node_texts(read(described)) if described else _inline_texts(parts, ends),
+        described or parts[0].name,
     )
     rows = [
         Rows(nodes.number(*pair), label, None if ids is None else plain_ids(ids))
@@ -104,4 +105,5 @@ def _inline_texts(parts: list[tables.Table], ends: list[tuple[pl.Series, pl.Seri
         for ids, role in zip(pair, ("source_text", "target_text"), strict=True)
         if (column := table.find(role))
     ]
-    return pl.concat(found).filter(pl.col("text") != "").unique(maintain_order=True) if found else None
+    found = [texts for part in found if len(texts := part.filter(pl.col("text") != ""))]
+    return pl.concat(found).unique(maintain_order=True) if found else None

@@ -29,7 +29,7 @@ class TaskFile:
 
 def find_tasks(source: Source) -> list[TaskFile]:
     """Tasks are known by their file names. A lone pickle may have any name."""
-    lone = source.path.is_file() and source.members[0].inside is None if source.members else False
+    lone = source.members == [Member(source.path)]
     tasks = []
     for member in source.members:
         stem, _, suffix = member.name.rpartition(".")

@@ -16,6 +16,7 @@ from linktrial import (
     Training,
     cache,
     contains,
+    has_both,
     key_pairs,
     mix,
     pair_keys,
@@ -78,7 +79,7 @@ class Holdout(Task):
             rows = _without(_draw(self.sampler, graph, hidden, self._most, 1.0, salt), reserved)
             # Links and negatives alike, so that a pair's absence from training says nothing.
             reserved = np.unique(np.concatenate([reserved, hidden, pair_keys(rows.pairs)]))
-        if split == "valid" and len(np.unique(np.asarray(rows.labels))) < 2:
+        if split == "valid" and not has_both(rows.labels):
             raise InputError(f"{self.about.title} is too small for a valid split. {_MORE_LINKS}")
         return Problem(graph, HiddenFolds(graph, self.sampler, reserved), rows)
 
@@ -130,5 +131,4 @@ class HiddenFolds(Training):
         rows = _without(
             _draw(self._sampler.at_least(min_degree), graph, hidden, most, ratio, seed), self._reserved
         )
-        assert rows.labels is not None
-        return Examples(graph, rows.pairs, rows.labels, 0.5) if len(np.unique(rows.labels)) == 2 else None
+        return Examples(graph, rows.pairs, rows.labels, 0.5) if has_both(rows.labels) else None

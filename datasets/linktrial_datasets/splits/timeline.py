@@ -26,6 +26,7 @@ _CALENDAR_STEPS = [
     *(Span(days=days) for days in (1, 2, 4, 7, 14)),
     *(Span(months=months) for months in (1, 2, 3, 6, 12, 24, 60, 120)),
 ]
+_CALENDAR = (-700_000, 1_100_000)  # days of the years 53 to 4981: a horizon must fit on either side
 _FEWEST_STEPS = 12  # in the data's span, so that training windows and lags have room
 _FEWEST_TIMES = 3  # a past, a window to train on, and a window to test on
 
@@ -50,6 +51,10 @@ def plan(times: tables.Times, options: SplitOptions, title: str) -> Timeline:
     # A few stray times, such as a 0 for "unknown", must not stretch the span.
     first, last = np.quantile(times.values, [0.01, 0.99], method="inverted_cdf")
     first, last = (first, last) if first < last else moments[[0, -1]]
+    low, high = _CALENDAR if times.dated else (-1e100, 1e100)
+    if first < low or last > high:
+        odd = _show(first if first < low else last, times)
+        raise InputError(f"{title} has times as far off as {odd}. Take out the rows whose time is unknown.")
     last = float(moments[moments <= last + (last - first) / 4][-1])
     grain = float(np.median(np.diff(moments)))
     step = _default_step(last - first, grain, times.dated)
@@ -169,9 +174,8 @@ def _span(option: str, given: str, times: tables.Times, cutoff: str | None) -> S
 def _show(time: float, times: tables.Times) -> str:
     if not times.dated:
         return f"{time:.12g}"
-    return (
-        str(np.datetime64(math.ceil(time / _SECOND - 1e-5), "s")).removesuffix("T00:00:00").replace("T", " ")
-    )
+    second = np.datetime64(math.ceil(time / _SECOND - 1e-5), "s")
+    return str(second).removesuffix("T00:00:00").replace("T", " ")
 
 
 def _show_span(step: Span, steps: int, dated: bool) -> str:

@@ -50,9 +50,7 @@ def _holds_labels(table: Table, column: str) -> bool:
     """By its name, so that a stray value is reported, or else by its values."""
     if table.has_header and column == table.find("label"):
         return True
-    return bool(
-        table.frame[column].cast(pl.String).str.contains(r"(?i)^\s*([01](\.0)?|true|false|yes|no)\s*$").all()
-    )
+    return table.holds_labels(column)
 
 
 def _implied_threshold(table: Table, column: str, scores: Scores) -> float | None:

@@ -10,13 +10,13 @@ from linktrial import cache, progress
 from linktrial.data.labelled import HOLDOUT_NOTE
 from linktrial.data.task import ROW_SALT, About
 from linktrial.errors import InputError, unknown
-from linktrial.experiments.record import Record
 from linktrial.experiments.store import SCORES, SUBMISSION, Run, open_run
 from linktrial.graph.keys import shuffled
 from linktrial.tables.writing import check_replaceable, write_csv
 
 Format = Literal["ranking", "labels", "scores"]
 
+_DATA_FILES = ("train", "test", "test_labels")
 _EARLIER = rb"\[\d|(id|source,target),(score|label|score,label)\s*$"
 
 
@@ -43,7 +43,8 @@ def submit(
     if record.spec.split != "test":
         raise InputError(f"{run.run_id} scored the valid split. A submission needs a run with --split test.")
     check_replaceable(out, _EARLIER, "submission")
-    if out.exists() and _is_data(out, record):
+    # A file of true labels looks just like a submission.
+    if out.exists() and (record.spec.reads(out, record.folder) or out.stem.lower() in _DATA_FILES):
         raise InputError(f"{out} is part of the run's data. Choose another name.")
     if out.suffix.lower() == (".csv" if format == "ranking" else ".json"):
         raise InputError(
@@ -69,10 +70,3 @@ def submit(
         columns["label"] = (scores >= record.threshold).astype(np.int8)  # type: ignore[operator]
     write_csv(names.with_columns(**columns), out)
     return out
-
-
-def _is_data(path: Path, record: Record) -> bool:
-    """A file of true labels looks just like a submission."""
-    given = [record.spec.data, *record.spec.options.values()]
-    named = [Path(record.folder, one).resolve() for one in given if isinstance(one, str)]
-    return path.resolve() in named or path.stem.lower() in ("train", "test", "test_labels")

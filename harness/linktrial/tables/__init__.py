@@ -1,4 +1,4 @@
-"""The one reader of users' tables: delimited text, Parquet and JSON Lines, plain or gzipped."""
+"""The one reader of users' tables: delimited text, Parquet and JSON Lines, plain or packed."""
 
 from linktrial.tables.reading import read_table
 from linktrial.tables.table import Table

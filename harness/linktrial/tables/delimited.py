@@ -10,9 +10,11 @@ from itertools import takewhile
 import polars as pl
 
 from linktrial.errors import InputError
+from linktrial.tables import limits, tuples
 from linktrial.tables.names import count_usual, plain
 
 KONECT = r"%\s*(a?sym|bip)\b"  # how its first line starts
+MATRIX_MARKET = r"(?i)[% ]+MatrixMarket"
 _HEAD_BYTES = 1 << 17
 _MOST_TITLE_ROWS = 12
 # Rarest first: names and decimal numbers hold commas, but seldom a tab.
@@ -22,6 +24,8 @@ _SPACES = " "
 COMMENT = r"^\s*(?:[#%]+(?:\s|$)|%%|```)"
 # Between spaces, a quoted text, a NetworkX attribute dict and a date-time are one field each.
 _SPACED_FIELD = r'"[^"]*"|\{.*\}|\d{4}-\d\d-\d\d \d\d:\S+|\S+'
+# csv.Sniffer takes minutes on lines with hundreds of quotes.
+_SNIFFED = r"""^(?:[^"']*["']){0,30}[^"']*"""
 # JODIE's and TGB's files give this one name to a long tail of columns.
 OPEN_ENDED = "commaseparatedlistoffeatures"
 
@@ -51,9 +55,11 @@ def parse(data: bytes, name: str, separator: str | None, header: bool | None) ->
     head = data[:_HEAD_BYTES]
     if b"\n" not in head or re.search(rb"\r[^\r\n]", head.partition(b"\n")[0]):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    lines = codecs.getincrementaldecoder("utf-8")().decode(data[:_HEAD_BYTES]).split("\n")
-    if len(data) > _HEAD_BYTES and len(lines) > 2:
-        lines.pop()
+    lines = _first_lines(data)
+    if re.match(MATRIX_MARKET, lines[0]):
+        lines, separator = _size_as_comment(lines, name), separator or _SPACES
+    elif separator in (None, ",") and (tabbed := tuples.as_tabs(data, _body(lines)[:100])):
+        data, lines, separator = tabbed, _first_lines(tabbed), "\t"
     separator = separator or _sniff(lines, name)
     quoted = separator != _SPACES and _is_quoted(data, separator, name)
     rows = _first_rows(lines, separator, quoted)
@@ -69,6 +75,7 @@ def parse(data: bytes, name: str, separator: str | None, header: bool | None) ->
     skip = start.line + (names is not None)
     open_ended = names is not None and plain(names[-1]) == OPEN_ENDED
     width = len(names) if names else width
+    limits.check_shape(data.count(b"\n"), width, name)
     if separator == _SPACES:
         cells = _split_at_spaces(data, skip, width)
     else:
@@ -83,15 +90,32 @@ def parse(data: bytes, name: str, separator: str | None, header: bool | None) ->
     return Parsed(cells[:, :width], names, lines[: start.line], skip + 1, f"separated by {layout}")
 
 
+def _first_lines(data: bytes) -> list[str]:
+    lines = codecs.getincrementaldecoder("utf-8")().decode(data[:_HEAD_BYTES]).split("\n")
+    return lines[:-1] if len(data) > _HEAD_BYTES and len(lines) > 2 else lines
+
+
+def _body(lines: list[str]) -> list[str]:
+    return [line for line in lines if line.strip() and not re.match(COMMENT, line)]
+
+
+def _size_as_comment(lines: list[str], name: str) -> list[str]:
+    """Matrix Market's first line after the comments is the matrix's size."""
+    if "coordinate" not in lines[0].lower():
+        raise InputError(f"{name} is a dense matrix: save it in Matrix Market's coordinate format")
+    size = next((k for k, line in enumerate(lines) if re.match(r"\s*\d", line)), len(lines))
+    return [f"% {line}" for line in lines[: size + 1]] + lines[size + 1 :]
+
+
 def _sniff(lines: list[str], name: str) -> str:
     if re.match(KONECT, lines[0]):  # KONECT mixes tabs and spaces
         return _SPACES
-    body = [line for line in lines if line.strip() and not re.match(COMMENT, line)]
+    body = _body(lines)
     # The header is the best witness: the rows below it may be prose. Else the rows far from a title.
     headers = [
         line for line in body[:_MOST_TITLE_ROWS] if count_usual(re.split(f"[{_SEPARATORS}]", line)) >= 2
     ]
-    sample = [line[:1000] for line in headers[:1] or body[len(body) // 2 :][:30]]
+    sample = [re.findall(_SNIFFED, line[:1000])[0] for line in headers[:1] or body[len(body) // 2 :][:30]]
     if all(re.fullmatch(r"[-.\d\s]*\d +\d[-.\d\s]*", line) for line in sample):
         return _SPACES  # numbers between spaces, and perhaps tabs too
     for separator in _SEPARATORS:
@@ -125,7 +149,8 @@ def _first_rows(lines: list[str], separator: str, quoted: bool) -> list[_Row]:
     """The rows that are not empty, with the mark of a comment taken off."""
     rows = []
     record, start = "", 0
-    for number, line in enumerate(lines[:1000]):
+    comments = len(list(takewhile(re.compile(COMMENT).match, lines)))
+    for number, line in enumerate(lines[: comments + 1000]):
         record += line
         if quoted and record.count('"') % 2:
             continue

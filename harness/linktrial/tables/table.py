@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linktrial.errors import InputError
-from linktrial.tables.delimited import KONECT, OPEN_ENDED
+from linktrial.tables.delimited import KONECT, MATRIX_MARKET, OPEN_ENDED
+from linktrial.tables.limits import LONGEST_ID
 from linktrial.tables.names import ITEMS, USERS, USUAL, count_usual, plain
 from linktrial.tables.times import Times, UnreadableTime, as_numbers, parse_times
 
@@ -17,10 +18,14 @@ _WHOLE = r"^-?[0-9]+(\.00?|\.0{4,})?$"  # but 1.000 may be a thousand
 _NUMPY_WHOLE = r"^\d\.\d{18}e\+0\d$"  # the default of numpy.savetxt
 # What spreadsheets and data frames leave in a column of numbers. Among words, these are words.
 _NO_VALUE = r"nan|n/?a|null|none|-?inf(inity)?|#.*[!?]|#n/a|totals?|sum"
+# These are no node even among words.
+_LOST = r"^(#N/A|#NAME\?|#(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!|<NA>|\\N)$"
+_UNCLOSED = r"^[(\[][^)\]]*$"
 # A number formatted for show would be another node than the same number in another column or file.
 _FORMATTED = r"[\d.,]+e\+\d+|[1-9]\d{0,2}([,.\s]\d{3})+|\d+"
 _TOTAL = r"(grand |sub)?(totals?|sum|count)\b.*|(rows|edges|links):"
 _LABELS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": 0, "0.0": 0, "false": 0, "no": 0}
+_SIGNED_LABELS = {"1": 1, "1.0": 1, "+1": 1, "-1": 0, "-1.0": 0}
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Table:
         columns = self.frame.columns
         if chosen in columns:
             return chosen
-        if chosen and chosen.isdecimal() and 1 <= int(chosen) <= len(columns):
+        if chosen and re.fullmatch(r"\d{1,9}", chosen) and 1 <= int(chosen) <= len(columns):
             return columns[int(chosen) - 1]
         for names in [[plain(chosen)]] if chosen else USUAL[role]:
             found = [column for column in columns if plain(column) in names]
@@ -100,6 +105,8 @@ class Table:
         """The ids in the two `endpoints` columns."""
         first, second = self.endpoints(source, target)
         sources, targets = _without_point_zero(self._spelled(first), self._spelled(second))
+        if sources.head(100).str.contains(_UNCLOSED).all():
+            raise self._bad(first, 0, "opens a bracket and does not close it: save the ids without brackets")
         last = sources[-1] if len(sources) > 2 else ""
         is_total = re.fullmatch(_TOTAL, last, re.IGNORECASE) and re.fullmatch(r"[\d.,]+", targets[-1])
         if is_total and last not in sources[:-1] and last not in targets:
@@ -111,8 +118,15 @@ class Table:
         """KONECT's columns are source, target, weight and time."""
         return any(re.match(KONECT, line) for line in self.preamble[:1])
 
+    @property
+    def is_matrix(self) -> bool:
+        """Matrix Market's columns are row, column and value."""
+        return any(re.match(MATRIX_MARKET, line) for line in self.preamble[:1])
+
     def names_two_kinds(self, source: str, target: str) -> bool:
-        """Whether the columns' names, or KONECT's first line, say that the graph is bipartite."""
+        """Whether the columns' names, KONECT's first line or a matrix's size mean a bipartite graph."""
+        if self.is_matrix:
+            return any(re.match(r"%\s+(\d+)\s+(?!\1\s)\d+\s+\d+\s*$", line) for line in self.preamble)
         return (plain(source) in USERS.split() and plain(target) in ITEMS.split()) or any(
             line.startswith("% bip") for line in self.preamble
         )
@@ -126,6 +140,8 @@ class Table:
         if values.dtype.is_integer():
             return values.cast(pl.String)
         values = values.cast(pl.String)
+        if len(long := (values.str.len_chars() > LONGEST_ID).arg_true()):
+            raise self._bad(column, long[0], f"is past the limit of {LONGEST_ID} characters for an id")
         others = values.filter(~values.str.contains(_WHOLE))
         if others.is_empty():
             return values
@@ -137,6 +153,8 @@ class Table:
         if others.str.contains(mangled).all():
             index = (values == others[0]).arg_true()[0]
             raise self._bad(column, index, "is not a plain id: save whole numbers as digits alone")
+        if len(lost := values.str.contains(_LOST).arg_true()):
+            raise self._bad(column, lost[0], "marks a missing value: put the id in, or take the row out")
         return values.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
 
     def texts(self, column: str) -> pl.Series:
@@ -151,12 +169,17 @@ class Table:
         return numbers
 
     def labels(self, column: str) -> NDArray[np.int8]:
-        """1 for a link and 0 for none, from 1/0, true/false or yes/no."""
+        """1 for a link and 0 for none, from 1/0, 1/-1, true/false or yes/no."""
         words = self._filled(column).cast(pl.String).str.to_lowercase()
-        labels = words.replace_strict(_LABELS, default=None, return_dtype=pl.Int8)
+        meanings = _SIGNED_LABELS if words.is_in(list(_SIGNED_LABELS)).all() else _LABELS
+        labels = words.replace_strict(meanings, default=None, return_dtype=pl.Int8)
         if labels.has_nulls():
             raise self._bad(column, labels.is_null().arg_true()[0], "is not a label: use 1 or 0")
         return labels.to_numpy()
+
+    def holds_labels(self, column: str) -> bool:
+        """Whether every value of a column is 1/0, true/false or yes/no."""
+        return not self.frame[column].dtype.is_nested() and self._words(column) <= _LABELS.keys()
 
     def marks_non_links(self) -> str | None:
         """The column, if any, that labels some rows as links and others as non-links."""
@@ -167,9 +190,11 @@ class Table:
         unnamed = not self.has_header and self.frame.width == 3
         for column in self.frame.columns[2:] if unnamed else self.frame.columns:
             if unnamed or plain(column) in USUAL["label"][0]:
-                words = self.texts(column).unique().str.strip_chars().str.to_lowercase()
-                if {_LABELS.get(word) for word in words if word} == {0, 1}:
-                    return column
+                words = self._words(column)
+                # Without a name, 1 and -1 are the signs of a signed network.
+                for meanings in [_LABELS] if unnamed else [_LABELS, _SIGNED_LABELS]:
+                    if {meanings.get(word) for word in words} == {0, 1}:
+                        return column
         return None
 
     def times(self, column: str, spelling: str | None = None) -> Times:
@@ -200,6 +225,10 @@ class Table:
             return parse_times(pl.Series(numbers[odd : len(numbers) - odd])).dated
         except UnreadableTime:
             return True  # dates in a doubtful spelling
+
+    def _words(self, column: str) -> set[str]:
+        """A column's distinct values, or enough of them to show that they are no labels."""
+        return set(self.texts(column).unique().head(100).str.strip_chars().str.to_lowercase()) - {""}
 
     def _flat(self, column: str) -> pl.Series:
         values = self.frame[column]
