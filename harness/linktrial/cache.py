@@ -24,6 +24,8 @@ from linktrial.errors import InputError
 Arrays = Mapping[str, Array]
 
 SOURCE = "__source_digest__"  # on a plugin file's module: the file as it was when imported
+_HARNESS = Path(__file__).parent
+_UNDER_PLUGINS = ("data", "features", "graph", "method.py", "neural.py")  # what shapes a plugin's results
 _SUM_BYTES = 8
 _FULL_BYTES = 2**20
 
@@ -34,6 +36,11 @@ uses: dict[Path, bool] = {}
 def root() -> Path:
     """The cache folder: `LINKTRIAL_CACHE`, or the system's place for caches."""
     return Path(os.environ.get("LINKTRIAL_CACHE") or platformdirs.user_cache_dir("linktrial")).expanduser()
+
+
+if os.environ.get("LINKTRIAL_CACHE") and not os.access(_HARNESS, os.W_OK):
+    # numba keeps its compiled code beside the source, or else in the home folder, or else it fails.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(root().absolute() / "linktrial-kernels"))
 
 
 def downloads() -> Path:
@@ -60,8 +67,9 @@ def digest(*parts: Any) -> str:
 
 
 @functools.cache
-def _folder_digest(folder: Path) -> str:
-    return digest(*(file.read_bytes() for file in sorted(folder.rglob("*.py"))))
+def source_digest(path: Path) -> str:
+    """A fingerprint of a Python file, or of all those under a folder."""
+    return digest(*(file.read_bytes() for file in (sorted(path.rglob("*.py")) if path.is_dir() else [path])))
 
 
 def in_package(producer: Any) -> bool:
@@ -70,18 +78,20 @@ def in_package(producer: Any) -> bool:
 
 @functools.cache
 def code_digest(producer: Any) -> str:
-    """A fingerprint of the code behind a function or class: its package or lone file, and the graph code."""
+    """A fingerprint of the code behind a function or class: its package or lone file, and ours below it."""
     module = sys.modules.get(producer.__module__)
     file = Path(getattr(module, "__file__", None) or "")
     if not file.is_file():
         # Defined in a notebook or at a prompt: what it calls is unknown, so nothing stored can be trusted.
         return uuid.uuid4().hex
-    own = (
-        _folder_digest(file.parent)
-        if in_package(producer)
-        else getattr(module, SOURCE, None) or file.read_bytes()
-    )
-    return digest(own, inspect.unwrap(producer).__qualname__, _folder_digest(Path(__file__).parent / "graph"))
+    name, package = inspect.unwrap(producer).__qualname__, getattr(module, "__package__", None)
+    if file.is_relative_to(_HARNESS):
+        return digest(source_digest(file.parent), name, source_digest(_HARNESS / "graph"))
+    if package:
+        own: object = source_digest(file.parents[package.count(".")])
+    else:
+        own = getattr(module, SOURCE, None) or file.read_bytes()
+    return digest(own, name, [source_digest(_HARNESS / part) for part in _UNDER_PLUGINS])
 
 
 @contextmanager
@@ -117,31 +127,33 @@ class Entry:
         from filelock import FileLock
 
         uses.setdefault(self.path, self.exists())
-        if (found := self._read()) is not None:
+        if (found := read_arrays(self.path)) is not None:
             return found
         writable(self.path.parent)
         with FileLock(self.path.with_suffix(".lock")):
-            if (found := self._read()) is None:
+            if (found := read_arrays(self.path)) is None:
                 found = compute()
-                self._write(found)
+                write_arrays(self.path, found)
         return found
 
-    def _read(self) -> Arrays | None:
-        """None for a missing or damaged entry: either is simply computed again."""
-        try:
-            with self.path.open("rb") as file:
-                expected = file.read(_SUM_BYTES)
-                names = np.lib.format.read_array(file)
-                arrays = {str(name): np.lib.format.read_array(file) for name in names}
-        except Exception:  # numpy's header parser raises many kinds of error on damaged bytes
-            return None
-        return arrays if _checksum(arrays) == expected else None
 
-    def _write(self, arrays: Arrays) -> None:
-        with replacing(self.path) as scratch, scratch.open("wb") as file:
-            file.write(_checksum(arrays))
-            for array in (np.array(list(arrays)), *arrays.values()):
-                np.lib.format.write_array(file, array, allow_pickle=False)
+def read_arrays(path: Path) -> Arrays | None:
+    """None for a missing or damaged file: either is simply computed again."""
+    try:
+        with path.open("rb") as file:
+            expected = file.read(_SUM_BYTES)
+            names = np.lib.format.read_array(file)
+            arrays = {str(name): np.lib.format.read_array(file) for name in names}
+    except Exception:  # numpy's header parser raises many kinds of error on damaged bytes
+        return None
+    return arrays if _checksum(arrays) == expected else None
+
+
+def write_arrays(path: Path, arrays: Arrays) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(_checksum(arrays))
+        for array in (np.array(list(arrays)), *arrays.values()):
+            np.lib.format.write_array(file, array, allow_pickle=False)
 
 
 def _checksum(arrays: Arrays) -> bytes:

@@ -2,6 +2,7 @@
 
 import math
 import time
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -36,7 +37,8 @@ def pick_device(name: str = "auto") -> torch.device:
 def has_bf16(device: torch.device) -> bool:
     """Whether the hardware computes in bfloat16; where it is emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        with torch.cuda.device(device):  # torch answers for the current GPU, which need not be this one
+            return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
@@ -106,7 +108,7 @@ def train(
     batches = list(chunks(size, schedule.batch_size))
     steps = schedule.epochs * len(batches)
     state: dict[str, Any] = {"step": 0, "best": -math.inf, "best_epoch": 0, "kept": None}
-    if checkpoint and checkpoint.exists():
+    if checkpoint and _is_whole(checkpoint):
         state = _resume(checkpoint, network, optimizer)
     saved_at, finished = time.monotonic(), state["step"] == steps
     with progress.bar(label, steps) as advance, _own_generator():
@@ -171,6 +173,15 @@ def _save(
 ) -> None:
     with cache.replacing(path) as scratch, scratch.open("wb") as file:
         torch.save({"weights": weights, "optimizer": optimizer.state_dict(), "state": state}, file)
+
+
+def _is_whole(checkpoint: Path) -> bool:
+    """torch writes checksums, but does not read them."""
+    try:
+        with zipfile.ZipFile(checkpoint) as archive:
+            return archive.testzip() is None
+    except Exception:  # missing, or damaged in one of many ways
+        return False
 
 
 def _resume(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> dict[str, Any]:

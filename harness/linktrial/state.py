@@ -1,6 +1,9 @@
 """A fitted method's attributes on disk, in formats that cannot run code."""
 
+import importlib
+import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -9,6 +12,7 @@ from linktrial.errors import InputError, MethodError
 
 _ARRAYS, _OBJECTS = "arrays.npz", "objects.skops"
 _TRUSTED = ("sklearn.", "lightgbm.", "collections.OrderedDict", "collections.defaultdict", "numpy.dtype")
+_ADAPTERS = ("sklearn.externals.array_api_compat.torch", "sklearn.externals.array_api_compat.dask")
 
 
 class UnsavableError(MethodError):
@@ -20,10 +24,8 @@ def save_state(state: dict[str, Any], folder: Path) -> None:
     if arrays:
         np.savez(folder / _ARRAYS, allow_pickle=False, **arrays)
     if objects := {name: value for name, value in state.items() if name not in arrays}:
-        from skops import io
-
         try:
-            io.dump(objects, folder / _OBJECTS)
+            _skops().dump(objects, folder / _OBJECTS)
             foreign = _foreign_types(folder)
         except OSError:
             raise
@@ -39,8 +41,7 @@ def load_state(folder: Path) -> dict[str, Any]:
         with np.load(folder / _ARRAYS) as arrays:
             state.update(arrays)
     if (folder / _OBJECTS).exists():
-        from skops import io
-
+        io = _skops()
         if foreign := _foreign_types(folder):
             raise InputError(f"{folder / _OBJECTS} names {foreign[0]}, which a saved model may not.")
         state.update(io.load(folder / _OBJECTS, trusted=io.get_untrusted_types(file=folder / _OBJECTS)))
@@ -48,6 +49,16 @@ def load_state(folder: Path) -> dict[str, Any]:
 
 
 def _foreign_types(folder: Path) -> list[str]:
-    from skops import io
+    untrusted = _skops().get_untrusted_types(file=folder / _OBJECTS)
+    return [name for name in untrusted if not name.startswith(_TRUSTED)]
 
-    return [name for name in io.get_untrusted_types(file=folder / _OBJECTS) if not name.startswith(_TRUSTED)]
+
+def _skops() -> ModuleType:
+    """skops imports every part of scikit-learn that it can, and two of them would load torch and Dask."""
+    barred = [name for name in _ADAPTERS if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(barred))  # type: ignore[arg-type]
+    try:
+        return importlib.import_module("skops.io")
+    finally:
+        for name in barred:
+            del sys.modules[name]

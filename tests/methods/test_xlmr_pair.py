@@ -1,6 +1,9 @@
 import copy
 import itertools
 import shutil
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,7 +11,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from sklearn.metrics import roc_auc_score
 
-from linktrial import About, Encoder, Graph, InputError, LabelledPairs, Rows, Sequences, neural
+from linktrial import About, Encoder, Graph, InputError, LabelledPairs, Rows, Sequences, neural, open_run
 from linktrial_methods.xlmr_pair import XlmrPair
 from linktrial_methods.xlmr_pair.layers import has_int8
 from linktrial_methods.xlmr_pair.model import Model
@@ -154,6 +157,44 @@ def test_resumes_where_it_was_stopped(problem, tiny_encoder, tmp_path, monkeypat
     monkeypatch.delattr(Model, "_logits")
     assert np.array_equal(scores(again, problem), expected)
     assert next(steps) == 6  # five steps, and the one that was stopped
+
+
+KILLED = """
+import itertools, os, signal
+from linktrial import neural
+from linktrial.cli.app import main
+
+def backward(*arguments, real=neural._backward, steps=itertools.count()):
+    if next(steps) == 3:
+        os.kill(os.getpid(), signal.SIGKILL)
+    real(*arguments)
+
+neural._CHECKPOINT_SECONDS, neural._backward = 0, backward
+main()
+"""
+
+
+def test_a_killed_run_resumes_and_a_damaged_checkpoint_is_ignored(bench, tiny_encoder, empty_cache):
+    command = ["run", "--method", "xlmr-pair", "--dataset", "demo", "--option", "nodes=100", "--json"]
+    for value in (f"model={tiny_encoder}", "max_train_pairs=160", "dropout=0.1"):
+        command += ["--set", value]
+    assert subprocess.run([sys.executable, "-c", KILLED, *command]).returncode == -signal.SIGKILL
+    [checkpoint] = empty_cache.rglob("*.checkpoint")
+    saved = checkpoint.read_bytes()
+    resumed = bench(*command)
+
+    checkpoint.parent.mkdir()
+    checkpoint.write_bytes(saved[: len(saved) // 2] + b"?" * 200 + saved[len(saved) // 2 + 200 :])
+    afresh = bench(*command)
+    assert ("Resuming from step 3." in resumed.err, "Resuming" in afresh.err) == (True, False)
+    assert np.array_equal(*(open_run(done.json[0]["run_id"]).scores for done in (resumed, afresh)))
+
+
+def test_a_model_that_asks_for_eager_attention_still_ignores_padding(problem, tiny_encoder):
+    encoder = Encoder(tiny_encoder)
+    sequences = Sequences(encoder, problem.graph.texts, problem.rows.pairs[:20], 24, clean=True)
+    network = PairClassifier(encoder.network(attn_implementation="eager"), torch.arange(5), 1.0).eval()
+    torch.testing.assert_close(*(network(**sequences.batch(slice(None), width)) for width in (24, 64)))
 
 
 def test_cleaning_can_be_switched_off(problem, tiny_encoder):

@@ -1,16 +1,19 @@
 """Run folders. One appears whole or not at all, and is never written to again."""
 
 import json
+import platform
 import re
 import secrets
+import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from filelock import FileLock
 from pydantic import ValidationError
 
 from linktrial import cache
@@ -162,9 +165,27 @@ def slug(name: str) -> str:
 def new_run(runs: str | Path, name: str, key: str) -> Iterator[tuple[str, Path]]:
     """Yield a new run's id and a scratch folder, which becomes `runs/ID` if the block succeeds."""
     run_id = f"{slug(name)}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{key[:8]}{secrets.token_hex(2)}"
-    with cache.replacing(Path(runs) / run_id) as scratch:
+    _remove_abandoned(Path(runs))
+    with ExitStack() as held, cache.replacing(Path(runs) / run_id) as scratch:
+        held.callback(_claim(scratch).unlink, missing_ok=True)
+        held.enter_context(FileLock(_claim(scratch)))
         scratch.mkdir()
         yield run_id, scratch
+
+
+def _claim(scratch: Path) -> Path:
+    """The lock on a run under way. It names the machine, since another may not see that it is held."""
+    return scratch.with_suffix(f".{cache.digest(platform.node())[:8]}.lock")
+
+
+def _remove_abandoned(runs: Path) -> None:
+    """Delete the scratch folders of runs that were killed on this machine."""
+    for scratch in runs.glob(".*.partial"):
+        if _claim(scratch).exists():
+            with suppress(OSError):  # it is under way, or another user's
+                with FileLock(_claim(scratch), blocking=False):
+                    shutil.rmtree(scratch, ignore_errors=True)
+                _claim(scratch).unlink()
 
 
 def id_column(task: Task) -> "pl.Series":

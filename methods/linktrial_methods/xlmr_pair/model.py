@@ -128,17 +128,16 @@ class Model:
         with progress.bar("encoding pairs", len(pairs)) as advance:
             for block in chunks(len(pairs), _BLOCK):
                 key = cache.digest(self.key, self.int8, texts.fingerprint, pairs[block])
-                file = workspace / f"{key}.npy" if workspace else None
-                if file and file.exists():
-                    scores[block] = np.load(file)
+                file = workspace / f"{key}.scores" if workspace else None
+                if file and (stored := cache.read_arrays(file)):
+                    scores[block] = stored["scores"]
                     advance(len(scores[block]))
                     continue
                 for rows, inputs in self._sequences(texts, pairs[block]).even_batches(self.device):
                     scores[block][rows] = self._logits(inputs)[: len(rows)]
                     advance(len(rows))
                 if file:
-                    with cache.replacing(file) as scratch, scratch.open("wb") as stream:
-                        np.save(stream, scores[block])
+                    cache.write_arrays(file, {"scores": scores[block]})
         return scores
 
     def save(self, folder: Path) -> None:

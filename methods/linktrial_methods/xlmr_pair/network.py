@@ -36,6 +36,9 @@ class PairClassifier(nn.Module):
         self.lower: list[Callable[[Tensor, Tensor], Tensor]] = []
         if self.bert_shaped:
             encoder.pooler = None
+            encoder.set_attn_implementation(
+                "sdpa"
+            )  # any other would add our true-or-false mask to its scores
             self.lower = list(encoder.encoder.layer[:-1])
 
     def _add_changes(self, _: nn.Module, inputs: tuple[Tensor], vectors: Tensor) -> Tensor:
