@@ -66,6 +66,12 @@ def test_a_resumed_study_equals_one_that_never_stopped():
     assert len(lines("fits")) == 2 * fits + 1  # and the test run of the shorter study
 
 
+def test_an_edit_of_the_method_starts_a_new_study():
+    tune(trials=3)
+    Path("planted.py").write_text(Path("planted.py").read_text() + "# edited\n")
+    assert len(tune(trials=1).trials) == 1
+
+
 def test_the_test_labels_change_no_trial():
     Path("relabelled.py").write_text(RELABELLED)
     plain, flipped = (

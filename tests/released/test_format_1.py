@@ -9,12 +9,16 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import optuna
 import pytest
+from optuna.storages import JournalStorage
+from optuna.storages.journal import JournalFileBackend
 
 import linktrial
 from linktrial import neural
 from linktrial.experiments.scoring import score_rows
 from linktrial.experiments.store import run_folders
+from linktrial_methods.degree_blend import DegreeBlend
 
 STORED = Path(__file__).with_name("format-1")
 PRINTED = json.loads((STORED / "printed.json").read_text())
@@ -63,3 +67,39 @@ def test_the_board_is_the_same_and_takes_new_runs(bench):
     linktrial.run("jaccard", "demo", options=linktrial.open_run("jaccard").record.spec.options)
     [new] = bench("leaderboard", "--json").json[0]["boards"]
     assert [row["method"] for row in new["rows"]] == [row["method"] for row in old["rows"]]
+
+
+def stored_trials():
+    [folder] = (STORED / "runs/studies").iterdir()
+    journal = JournalStorage(JournalFileBackend(f"runs/studies/{folder.name}/journal.log"))
+    return [(one.params, one.value) for one in optuna.load_study(study_name=None, storage=journal).trials]
+
+
+def tune(**given):
+    options = {"nodes": 120, "events": 1200, "pairs": 400}
+    return linktrial.tune("degree-blend", "demo", options=options, **given)
+
+
+def test_a_study_goes_on():
+    before = stored_trials()
+    for total in (6, 7):
+        study = tune(trials=total)
+        assert [(one.settings, pytest.approx(one.value)) for one in study.trials[:4]] == before
+        # The first and the best were run again, to see that they still hold.
+        assert len(run_folders(study.preset.with_name("trials"))) == 2 + total - 4
+        assert study.run.record.tuning["trials"] == total
+    assert stored_trials() == before
+
+
+def test_trials_that_no_longer_hold_are_kept_apart(monkeypatch):
+    before, score = stored_trials(), DegreeBlend.score
+    monkeypatch.setattr(DegreeBlend, "score", lambda *given: -score(*given))
+    first, second = tune(trials=2).trials
+    assert first.value == pytest.approx(1 - before[0][1])
+    assert second.settings == max(before, key=lambda trial: trial[1])[0]
+    assert stored_trials() == before
+
+
+@pytest.mark.parametrize("other", [{"seed": 1}, {"metric": "macro_f1"}, {"settings": {"mix": 0.95}}])
+def test_another_command_takes_nothing_from_the_study(other):
+    assert len(tune(trials=1, **other).trials) == 1

@@ -25,6 +25,7 @@ from linktrial.experiments.tune import plots
 from linktrial.experiments.tune.search import Search
 from linktrial.experiments.tune.space import Space
 from linktrial.experiments.tune.storage import open_storage
+from linktrial.experiments.tune.upgrade import carry_over
 from linktrial.experiments.workers import Job, start_workers
 from linktrial.method import Method
 from linktrial.metrics import metric_name
@@ -94,8 +95,15 @@ def tune(
     name = f"{slug(start.name)}-{cache.digest(key, space.names, metric)[:12]}"
     folder = Path(runs) / "studies" / name
     place = output_folder(out, folder)
-    with _alone_in(folder), _quiet_optuna(), start_workers(jobs, scheduler, task) as workers:
-        search = Search(spec, space, metric, open_storage(storage or folder / "journal.log"), folder)
+    with (
+        _alone_in(folder),
+        _quiet_optuna(),
+        open_storage(storage) as storage_of,
+        start_workers(jobs, scheduler, task) as workers,
+    ):
+        search = Search(spec, space, metric, storage_of(folder), folder)
+        if not search.study.trials:
+            carry_over(search, task.problem("valid").fingerprint, storage_of, workers)
         search.run(workers, trials or (None if timeout else _USUAL_TRIALS), timeout, prune)
         history = list(_history(search.study, space))
         best = max(history, key=lambda trial: -math.inf if trial.value is None else trial.value)

@@ -17,6 +17,7 @@ from linktrial.experiments.spec import Spec
 from linktrial.experiments.tune.space import Space
 from linktrial.experiments.workers import Job, Outcome, Workers
 
+TRIALS = "trials"  # the folder of a study's runs
 _CURVES_TO_PRUNE = 5  # finished trials that must have reached a step before any is pruned there
 
 
@@ -24,16 +25,16 @@ class Search:
     """A study that maximises `metric` over runs of `spec`, which are kept in `folder`."""
 
     def __init__(self, spec: Spec, space: Space, metric: str, storage: BaseStorage, folder: Path) -> None:
-        self._spec, self._space, self._metric, self._storage = spec, space, metric, storage
-        self._runs = folder / "trials"
+        self.spec, self.space, self.metric, self.folder = spec, space, metric, folder
+        self._storage, self._runs = storage, folder / TRIALS
         self.study = optuna.create_study(
             storage=storage, study_name=folder.name, direction="maximize", load_if_exists=True
         )
-        if not self.study.trials:
-            self.study.enqueue_trial(space.start())
 
     def run(self, workers: Workers, trials: int | None, timeout: float | None, prune: bool) -> None:
         """Go on until the study has `trials` in all, or starts no more after `timeout` seconds."""
+        if not self.study.trials:
+            self.study.enqueue_trial(self.space.start())
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         jobs = (
             (trial, Job(self.spec_of(trial.params), self._runs, floor=self._floor() if prune else {}))
@@ -46,7 +47,7 @@ class Search:
                 advance(1)
 
     def spec_of(self, params: dict[str, object]) -> Spec:
-        return self._spec.changed(settings=self._spec.settings | self._space.settings(params))
+        return self.spec.changed(settings=self.spec.settings | self.space.settings(params))
 
     def _trials(self, total: int | None, deadline: float) -> Iterator[Trial]:
         """First those that a killed command left running, under their own numbers. Then new ones."""
@@ -57,11 +58,11 @@ class Search:
             if number and time.monotonic() >= deadline:
                 return
             # A seed for each trial: one for the study would replay its first trials after a resume.
-            seed = int(cache.digest(self._spec.seed, number)[:8], 16)
+            seed = int(cache.digest(self.spec.seed, number)[:8], 16)
             self.study.sampler = optuna.samplers.TPESampler(seed=seed)
             trial = self._reopen(number) if number in unfinished else self.study.ask()
-            for name in self._space.names if trial.number else self._space.start():
-                self._space.suggest(trial, name)
+            for name in self.space.names if trial.number else self.space.start():
+                self.space.suggest(trial, name)
             yield trial
 
     def _reopen(self, number: int) -> Trial:
@@ -84,7 +85,7 @@ class Search:
         for step, value in outcome.curve.items():
             trial.report(value, step)
         if outcome.run:
-            value = outcome.run.metrics[self._metric]
+            value = outcome.run.metrics[self.metric]
             trial.set_user_attr("run", outcome.run.run_id)
             self.study.tell(trial, value)
             return f"{value:.4f} in {outcome.seconds:.1f} s"

@@ -2,7 +2,8 @@
 
 from typing import Any, get_args
 
-from optuna import Trial
+from optuna import Trial, create_study
+from optuna.distributions import BaseDistribution
 
 from linktrial.errors import InputError
 from linktrial.experiments.spec import Spec
@@ -19,9 +20,6 @@ class Space:
         if not self._ranges:
             cause = "--set fixes every setting that" if declared else "none of its settings"
             raise InputError(f"The method '{method.name}' has nothing to tune: {cause} declares a range.")
-        for name, search in self._ranges.items():
-            if search.choices is None and search.high is None:
-                raise InputError(f"{method.name}: the range of '{name}' has a low but no high.")
         self._method = method.name
 
     @property
@@ -43,6 +41,13 @@ class Space:
                 trial.suggest_float(name, search.low, search.high, log=search.log)
         except ValueError as error:
             raise InputError(f"{self._method}: the range of '{name}' cannot be searched: {error}") from None
+
+    def distributions(self) -> dict[str, BaseDistribution]:
+        """The ranges as a trial records them."""
+        trial = create_study().ask()
+        for name in self.names:
+            self.suggest(trial, name)
+        return trial.distributions
 
     def start(self) -> dict[str, Any]:
         """The parameters of the starting settings, without those that lie outside their range."""

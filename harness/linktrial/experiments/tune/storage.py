@@ -1,30 +1,53 @@
 """Where a study is kept."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+from optuna.exceptions import StorageInternalError
 from optuna.storages import BaseStorage, JournalStorage, RDBStorage
 from optuna.storages.journal import JournalFileBackend
 
 from linktrial.errors import InputError
 
 
-def open_storage(place: str | Path) -> BaseStorage:
-    """A database by its URL, or else a journal file."""
-    return _database(str(place)) if "://" in str(place) else _journal(Path(place).expanduser())
+@contextmanager
+def open_storage(place: str | Path | None) -> Iterator[Callable[[Path], BaseStorage]]:
+    """Yield what gives the storage for a study's folder: a database, a journal file, or its own journal."""
+    if not place:
+        yield lambda folder: _journal(folder / "journal.log")
+    elif "://" not in str(place):
+        journal = _journal(Path(place).expanduser())
+        yield lambda _: journal
+    else:
+        database = _database(str(place))
+        try:
+            yield lambda _: database
+        except StorageInternalError as error:
+            reason = _reason(error, str(place))
+            raise OSError(
+                f"--storage: the database failed ({reason}). The same command will resume."
+            ) from None
+        finally:
+            database.engine.dispose()
 
 
-def _database(url: str) -> BaseStorage:
+def _database(url: str) -> RDBStorage:
     from sqlalchemy.exc import SQLAlchemyError
 
     try:
-        return RDBStorage(url)
+        # A server may drop an idle connection during a long trial. Optuna expects that of MySQL only.
+        return RDBStorage(url, engine_kwargs={"pool_pre_ping": True})
     except (ImportError, ValueError, RuntimeError, SQLAlchemyError) as error:
-        # Without the URL, which may hold a password.
-        reason = str(error.__cause__ or error).partition("\n")[0].replace(url, "the URL")
-        raise InputError(f"--storage: cannot open the database ({reason}).") from None
+        raise InputError(f"--storage: cannot open the database ({_reason(error, url)}).") from None
+
+
+def _reason(error: Exception, url: str) -> str:
+    """Without the URL, which may hold a password."""
+    return str(error.__cause__ or error).partition("\n")[0].replace(url, "the URL")
 
 
 def _journal(path: Path) -> BaseStorage:
