@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer
 
 from linktrial import Encoder, InputError, Sequences, Texts
@@ -61,3 +62,12 @@ def test_an_incomplete_folder_is_named(tiny_encoder, tmp_path, lost):
     folder = Path(shutil.copytree(tiny_encoder, tmp_path / "incomplete", ignore=shutil.ignore_patterns(lost)))
     with pytest.raises(InputError, match="incomplete"):
         Encoder(str(folder)).network()
+
+
+def test_weights_that_would_stay_random_are_refused(tiny_encoder, tmp_path):
+    file = shutil.copytree(tiny_encoder, tmp_path / "part") / "model.safetensors"
+    save_file({name: weight for name, weight in load_file(file).items() if "pooler" not in name}, file)
+    Encoder(str(file.parent)).network()
+    save_file({name: weight for name, weight in load_file(file).items() if "layer.1" not in name}, file)
+    with pytest.raises(InputError, match="lacks 16 weights"):
+        Encoder(str(file.parent)).network()

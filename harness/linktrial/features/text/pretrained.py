@@ -1,12 +1,12 @@
 """Hugging Face encoders: loading them, and tokenising each node once and only as far as needed."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from huggingface_hub import constants, get_session
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
@@ -19,14 +19,23 @@ from linktrial.graph.texts import Texts
 _CHARACTERS_A_TOKEN = 5  # a first guess, doubled for the texts that it leaves short
 
 
+def _why_no_hub() -> str | None:
+    """Ask once. Left to itself, the hub's client waits and tries again for half a minute, for each file."""
+    try:
+        get_session().head(constants.ENDPOINT, timeout=constants.HF_HUB_ETAG_TIMEOUT, follow_redirects=False)
+    except Exception as error:  # those of whichever HTTP library the client uses
+        cause = "HF_HUB_OFFLINE is set" if constants.HF_HUB_OFFLINE else error
+        return f"{constants.ENDPOINT} cannot be reached ({cause})"
+    return None
+
+
 class Encoder:
     """A pretrained text encoder, named as on the Hugging Face hub or by its folder."""
 
     def __init__(self, name: str) -> None:
         self.name = str(Path(name).expanduser()) if name.startswith("~") else name
-        with self._loading():
-            self.config = AutoConfig.from_pretrained(self.name, trust_remote_code=False)
-            tokenizer = AutoTokenizer.from_pretrained(self.name, trust_remote_code=False)
+        self._no_hub = None if Path(self.name).is_dir() else _why_no_hub()
+        self.config, tokenizer = self._load(AutoConfig), self._load(AutoTokenizer)
         if tokenizer.pad_token_id is None or not tokenizer.is_fast or self.config.is_encoder_decoder:
             raise InputError(f"The model '{name}' is not a text encoder like BERT or XLM-R.")
         if len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -42,22 +51,28 @@ class Encoder:
 
     def network(self, **changes: Any) -> Any:
         """The model without a head, in float32. `changes` replace entries of its configuration."""
-        with self._loading():
-            return AutoModel.from_pretrained(
-                self.name, dtype=torch.float32, trust_remote_code=False, **changes
-            )
+        # Unless told not to, transformers fetches compiled code for some layers from the hub, and runs it.
+        options = {"dtype": torch.float32, "use_kernels": False, "output_loading_info": True}
+        network, found = self._load(AutoModel, **options, **changes)
+        # transformers only warns, and leaves them random. The pooler is never used.
+        if missing := sorted(name for name in found["missing_keys"] if not name.startswith("pooler.")):
+            raise InputError(f"The model '{self.name}' lacks {len(missing)} weights, such as {missing[0]}.")
+        return network
 
-    @contextmanager
-    def _loading(self) -> Iterator[None]:
+    def _load(self, kind: Any, **options: Any) -> Any:
         # Quietly, since transformers would list every weight of the head that is left out.
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
             with progress.bar(f"loading {self.name}"):
-                yield
+                return kind.from_pretrained(
+                    self.name, trust_remote_code=False, local_files_only=bool(self._no_hub), **options
+                )
         except Exception as error:  # the hub, safetensors and the configurations each have their own kinds
             cause = str(error).strip().partition("\n")[0]
+            if self._no_hub and isinstance(error, OSError):
+                cause = f"it is neither a folder nor downloaded yet, and {self._no_hub}."
             raise InputError(f"The model '{self.name}' could not be loaded: {cause}") from error
         finally:
             logging.set_verbosity(verbosity)

@@ -10,19 +10,20 @@ from linktrial.graph.texts import Texts
 MAX_TOKENS = 128
 
 
-def sentence_vectors(texts: Texts, settings: FeatureSettings) -> Matrix:
+def sentence_vectors(texts: Texts, settings: FeatureSettings, device: str = "auto") -> Matrix:
     """The mean of the encoder's outputs over each text's opening, at unit length; zero for an empty text."""
     entry = cache.Entry("sentences", _encode, texts.fingerprint, settings.text_model_key(), settings.clean)
-    return entry.get(lambda: {"vectors": _encode(texts, settings.text_model, settings.clean)})["vectors"]
+    return entry.get(lambda: {"vectors": _encode(texts, settings, device)})["vectors"]
 
 
-def _encode(texts: Texts, model: str, clean: bool) -> Matrix:
+def _encode(texts: Texts, settings: FeatureSettings, device_name: str) -> Matrix:
     import torch
 
     from linktrial import neural
     from linktrial.features.text.pretrained import Encoder, Sequences
 
-    device, encoder = neural.pick_device(), Encoder(model)
+    model, clean = settings.text_model, settings.clean
+    device, encoder = neural.pick_device(device_name), Encoder(model)
     network = encoder.network().to(device).eval()
     nodes = np.flatnonzero([bool(text.strip()) for text in texts])
     sequences = Sequences(encoder, texts, nodes[:, None], min(MAX_TOKENS, encoder.most_tokens), clean)
