@@ -76,20 +76,36 @@ def test_a_worker_that_cannot_see_the_runs_says_so():
         perform_for(Caller(), Job(linktrial.Spec.of("random", "demo"), Path("elsewhere")))
 
 
-def test_a_dask_sweep_survives_a_killed_worker(bench, lab, tmp_path):
+@pytest.fixture
+def cluster(lab, tmp_path):
+    """A scheduler's address, its process, and a function that starts a worker."""
     pytest.importorskip("distributed")
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     file = elsewhere / "scheduler.json"
     common = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    lab("-m", "dask", "scheduler", *common, "--port", 0, "--scheduler-file", file, cwd=elsewhere)
+    scheduler = lab("-m", "dask", "scheduler", *common, "--port", 0, "--scheduler-file", file, cwd=elsewhere)
     wait_for(lambda: file.exists() and file.read_text().endswith("}"))
     address = json.loads(file.read_text())["address"]
-    workers = [
-        lab("-m", "dask", "worker", address, *common, "--no-nanny", "--nthreads", 4, cwd=elsewhere)
-        for _ in range(2)
-    ]
+    worker = ("-m", "dask", "worker", address, *common, "--no-nanny", "--nthreads", 4)
+    return address, scheduler, lambda: lab(*worker, cwd=elsewhere)
 
+
+def test_a_scheduler_that_dies_is_one_line(lab, cluster):
+    address, scheduler, start_worker = cluster
+    start_worker()
+    Path("hold-1").touch()
+    process = lab(*BENCH, *COMMANDS["sweep"], "--scheduler", address, stderr=subprocess.PIPE, text=True)
+    wait_for(lambda: lines("held"))
+    scheduler.kill()
+    said = [line for line in process.communicate()[1].splitlines() if not line.startswith("Waiting for")]
+    assert said == [f"Error: The scheduler at {address} is gone. The same command will resume."]
+    assert process.returncode == 1
+
+
+def test_a_dask_sweep_survives_a_killed_worker(bench, lab, cluster):
+    address, _, start_worker = cluster
+    workers = [start_worker() for _ in range(2)]
     Path("hold-2").touch()
     process = lab(*BENCH, *COMMANDS["sweep"], "--scheduler", address, "--jobs", 4, stdout=subprocess.PIPE)
     wait_for(lambda: lines("held") and len(lines("fits")) == 3)  # no job queues behind the held one

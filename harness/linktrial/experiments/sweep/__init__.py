@@ -55,7 +55,7 @@ def sweep(
 
     `data` is the folder that the suite's data paths start from.
     """
-    by_dataset = read_suite(Path(suite).expanduser(), data, device)
+    by_dataset = read_suite(Path(suite), data, device)
     _refuse_mistakes(by_dataset, suite)
     keys: set[str] = set()
     cells: list[Cell] = []

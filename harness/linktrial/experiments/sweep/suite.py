@@ -1,6 +1,5 @@
 """A suite file, and the specs that it stands for."""
 
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -9,7 +8,7 @@ from pydantic import Field
 
 from linktrial.errors import InputError
 from linktrial.experiments.spec import Spec
-from linktrial.settings import Settings
+from linktrial.settings import Settings, read_toml
 
 NO_PRESET = "default"
 
@@ -52,10 +51,7 @@ class _Suite(Settings):
 
 def read_suite(path: Path, folder: str | Path | None, device: str) -> list[list[Spec]]:
     """The specs of each dataset. `folder` is where the datasets' paths start."""
-    try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', error)}.") from None
+    values = read_toml(path)
     try:
         return _specs(values, folder, device)
     except InputError as error:

@@ -1,5 +1,6 @@
 """The workers of a Dask scheduler."""
 
+import logging
 import os
 from concurrent.futures import Future
 
@@ -10,6 +11,7 @@ from linktrial.experiments.workers.remote import Caller, perform_for
 
 try:
     from distributed import Client, KilledWorker, get_worker
+    from distributed.utils import silence_logging_cmgr
 except ImportError:
     raise InputError("--scheduler needs Dask: pip install 'linktrial[cluster]'") from None
 
@@ -66,7 +68,8 @@ class Cluster:
         return ConnectionError(f"The scheduler at {self._address} is gone. The same command will resume.")
 
     def close(self) -> None:
-        self._client.close()
+        with silence_logging_cmgr(logging.CRITICAL):  # Dask logs a traceback if it was trying to reconnect
+            self._client.close()
 
 
 def _perform(caller: Caller, job: Job) -> Outcome:

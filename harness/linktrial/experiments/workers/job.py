@@ -1,5 +1,6 @@
 """One run as a piece of work, and what comes back from it."""
 
+import errno
 import time
 import traceback
 from collections.abc import Mapping
@@ -52,7 +53,7 @@ class _Pruned(BaseException):
 
 
 def perform(job: Job, task: Task | None) -> Outcome:
-    """Execute a job. Whatever goes wrong in it is its outcome."""
+    """Execute a job. Whatever goes wrong in it is its outcome, but a full disk would fail all the rest."""
     outcome, started = Outcome(), time.perf_counter()
 
     def listen(step: int, value: float) -> None:
@@ -68,6 +69,8 @@ def perform(job: Job, task: Task | None) -> Outcome:
     except _Pruned:
         pass
     except (Exception, SystemExit) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
         outcome.error, outcome.bad_input = describe(error), isinstance(error, InputError)
     outcome.seconds = time.perf_counter() - started
     return outcome
