@@ -68,6 +68,7 @@ from .graph.keys import mix as mix
 from .graph.keys import pair_keys as pair_keys
 from .graph.neighbours import common_neighbors as common_neighbors
 from .graph.products import pair_products as pair_products
+from .graph.products import sparse_product as sparse_product
 from .graph.span import MONTH as MONTH
 from .graph.span import YEAR as YEAR
 from .graph.span import Span as Span

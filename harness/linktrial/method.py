@@ -10,8 +10,8 @@ import numpy as np
 
 from linktrial.arrays import Labels, Matrix, Pairs, Scores
 from linktrial.errors import InputError, MethodError
-from linktrial.features.feature import Column, Feature, FeatureSettings
-from linktrial.features.matrix import feature_matrix, find
+from linktrial.features.feature import Column, Feature, FeatureSettings, View
+from linktrial.features.matrix import feature_matrix, find, prepare_together
 from linktrial.graph.graph import Graph
 from linktrial.registry import Plugin
 from linktrial.settings import Settings, setting
@@ -97,10 +97,19 @@ class Method(Plugin):
 
     def matrix(self, graph: Graph, pairs: Pairs) -> Matrix:
         """The declared features of the pairs, from the cache where possible."""
-        return feature_matrix(self.columns(graph), graph, pairs, self.feature_settings(), self.seed)
+        return feature_matrix(self.columns(graph), self.__view(graph, pairs))
+
+    def prepare_features(self, cases: Sequence[tuple[Graph, Pairs]]) -> None:
+        """Say which matrices will be asked for, so that each thread can embed another graph."""
+        if cases:
+            prepare_together(self.columns(cases[0][0]), [self.__view(*case) for case in cases])
+
+    def __view(self, graph: Graph, pairs: Pairs) -> View:  # two underscores: a plugin may have a `_view`
+        return View(graph, pairs, self.feature_settings(), self.seed, self.device)
 
     def stack(self, groups: Sequence["Examples"]) -> tuple[Matrix, Labels]:
         """The features and labels of several groups of examples, one below the other."""
+        self.prepare_features([(group.graph, group.pairs) for group in groups])
         matrices = [self.matrix(group.graph, group.pairs) for group in groups]
         return np.concatenate(matrices), np.concatenate([group.labels for group in groups])
 

@@ -5,7 +5,7 @@ from graphs import NOW, all_pairs, dense, graphs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linktrial import MONTH, YEAR, Column, FeatureSettings, Node2vec, embed, feature_values, registry
+from linktrial import MONTH, YEAR, Column, FeatureSettings, Node2vec, View, embed, feature_values, registry
 from linktrial.features.matrix import feature_matrix
 
 
@@ -48,7 +48,9 @@ def table_two(a):
 def test_every_network_feature_equals_its_dense_formula(graph, repeats, lag, step):
     features = registry.features.scan()[0].values()
     columns = [Column(one, lag) for one in features if one.__module__ == "linktrial.features.network"]
-    matrix = feature_matrix(columns, graph, all_pairs(graph), FeatureSettings(repeats=repeats, step=step), 0)
+    matrix = feature_matrix(
+        columns, View(graph, all_pairs(graph), FeatureSettings(repeats=repeats, step=step), 0)
+    )
     expected = table_two(dense(graph, repeats, {"year": YEAR, "month": MONTH}[step].shift(NOW, -lag)))
     assert len(columns) == len(expected)
     for column, values in zip(columns, matrix.T, strict=True):

@@ -11,7 +11,7 @@ from linktrial import About, FeatureSettings, Graph, LabelledPairs, Rows, Span, 
 from linktrial_methods.gnn import Gnn
 from linktrial_methods.gnn.inputs import Inputs
 from linktrial_methods.gnn.network import Network
-from linktrial_methods.nets.nodes import activity
+from linktrial_methods.nodes import activity
 
 NODES = 12
 node = st.integers(0, NODES - 1)

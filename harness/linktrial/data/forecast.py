@@ -14,7 +14,7 @@ from linktrial.errors import InputError
 from linktrial.graph.graph import Graph
 from linktrial.graph.keys import Keys
 from linktrial.graph.span import YEAR, Span
-from linktrial.graph.texts import Memo
+from linktrial.memo import Memo
 
 # Streams of random numbers that no run's seed can reach.
 _CANDIDATES, _THRESHOLD, _EXAMPLES = 1, 2, 3

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linktrial.arrays import Array, Labels
+from linktrial.arrays import Array, Labels, has_both
 from linktrial.cache import digest
 from linktrial.data.task import FOLD_SALT, About, Problem, Rows, Split, Task
 from linktrial.data.training import Examples, Training
 from linktrial.errors import InputError
 from linktrial.graph.graph import Graph
 from linktrial.graph.keys import Keys, contains, key_pairs, mix, pair_keys, tally
-from linktrial.graph.texts import Memo, Texts
+from linktrial.graph.texts import Texts
+from linktrial.memo import Memo
 
 FOLDS = 10
 HOLDOUT_NOTE = "Scores are on a fixed holdout of the training pairs, since there are no test labels."
@@ -83,7 +84,7 @@ class LabelledPairs(Task):
             hidden = _within(visible, _VALID)
             rows, visible, submission, notes = visible.take(hidden), visible.take(~hidden), None, []
         for name, part in (("training", visible), (split, rows)):
-            if part.labels is None or part.labels.all() or not part.labels.any():
+            if not has_both(part.labels):
                 raise InputError(
                     f"{self.about.title} cannot be split: its {len(part):,} {name} pairs do not include "
                     "both links and non-links."
@@ -129,7 +130,7 @@ class Folds(Training, Memo):
 
     def threshold_examples(self, size: int) -> Examples | None:
         rows = self._aside.take(np.arange(min(size, len(self._aside))))
-        return _examples(self.graph, rows) if len(np.unique(np.asarray(rows.labels))) == 2 else None
+        return _examples(self.graph, rows) if has_both(rows.labels) else None
 
 
 def _examples(graph: Graph, rows: Rows) -> Examples:

@@ -15,7 +15,8 @@ from linktrial.data.training import Training
 from linktrial.errors import InputError
 from linktrial.graph.graph import Graph, checked_pairs
 from linktrial.graph.keys import Keys, shuffled
-from linktrial.graph.texts import Memo, Texts
+from linktrial.graph.texts import Texts
+from linktrial.memo import Memo
 
 Split = Literal["test", "valid"]
 

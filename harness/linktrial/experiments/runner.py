@@ -17,11 +17,11 @@ from linktrial.errors import InputError, unknown
 from linktrial.experiments import store
 from linktrial.experiments.audit import shortcuts
 from linktrial.experiments.details import Details
+from linktrial.experiments.identity import method_code, run_key
 from linktrial.experiments.record import SHORTCUT_NOTE, Environment, Record, Shortcut, peak_memory_mb
-from linktrial.experiments.scoring import score_pairs, score_rows
+from linktrial.experiments.scoring import score_problem
 from linktrial.experiments.spec import Spec
 from linktrial.experiments.store import Run
-from linktrial.experiments.threshold import best_cut, cut_at_share
 from linktrial.method import Method
 from linktrial.metrics import evaluate
 from linktrial.state import UnsavableError
@@ -53,7 +53,7 @@ def prepare(
     problem = task.problem(spec.split)
     _leave_out(method, spec, problem)
     method.check_fit(problem.graph, task.about.title)
-    return method, _key(method, problem, keep_model, tuning)
+    return method, run_key(method, problem, keep_model, tuning)
 
 
 def execute(
@@ -76,7 +76,7 @@ def execute(
         task = task or spec.load_task()
         problem = task.problem(spec.split)
         method, key = prepare(spec, task, keep_model, tuning)
-        code = _code(method, problem)
+        code = method_code(method, problem)
     # Equal runs share a workspace, so they take turns.
     method.workspace = cache.folder("checkpoints", key)
     with FileLock(cache.writable(method.workspace.parent) / f"{key}.lock"):
@@ -89,10 +89,8 @@ def execute(
             with watch.stage("fit"):
                 method.fit(problem.training)
             with watch.stage("score"):
-                scores = score_rows(method, problem.graph, problem.rows)
-                threshold = _threshold(method, problem, scores)
-                if problem.submission is not None:
-                    more = score_rows(method, problem.graph, problem.submission)
+                scores, more, threshold = score_problem(method, problem)
+                if problem.submission is not None and more is not None:
                     store.write_scores(folder / store.SUBMISSION, task, problem.submission, more)
             with watch.stage("save"):
                 has_model = keep_model and _save_model(method, folder / store.MODEL)
@@ -172,32 +170,6 @@ def _leave_out(method: Method, spec: Spec, problem: Problem) -> None:
     if spec.without and set(names) <= set(spec.without):
         raise InputError(f"The method '{method.name}' needs at least one feature column.")
     method.without = frozenset(spec.without)
-
-
-def _key(method: Method, problem: Problem, *more: Any) -> str:
-    columns = [column.name for column in method.columns(problem.graph)]
-    parts = [_key(part, problem) for part in method.parts(problem.graph)]
-    config, code = method.config.model_dump(mode="json"), _code(method, problem)
-    return cache.digest(method.name, code, config, columns, parts, method.seed, problem.fingerprint, *more)
-
-
-def _code(method: Method, problem: Problem) -> str:
-    """A digest of the code of a method, its features and its parts."""
-    ancestry = type(method).__mro__
-    features = [column.feature.compute for column in method.columns(problem.graph)]
-    own = {cache.code_digest(one) for one in (*ancestry[: ancestry.index(Method)], *features)}
-    return cache.digest(sorted(own), [_code(part, problem) for part in method.parts(problem.graph)])
-
-
-def _threshold(method: Method, problem: Problem, scores: Scores) -> float:
-    examples = problem.training.threshold_examples(min(method.threshold_pairs, max(len(scores) // 2, 1000)))
-    if examples is None:
-        method.notes.append("No visible labels could set the macro-F1 threshold, so it is the median score.")
-        return cut_at_share(scores, 0.5)
-    known = score_pairs(method, examples.graph, examples.pairs)
-    threshold, share = best_cut(known, examples.labels, examples.weights())
-    # Scores drift as a graph grows, so a forecast carries over the share of predicted links instead.
-    return threshold if problem.training.horizon is None else cut_at_share(scores, share)
 
 
 def _save_model(method: Method, folder: Path) -> bool:

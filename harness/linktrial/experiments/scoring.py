@@ -6,8 +6,9 @@ import numpy as np
 
 from linktrial import progress
 from linktrial.arrays import Pairs, Scores, chunks, frozen
-from linktrial.data.task import Rows
+from linktrial.data.task import Problem, Rows
 from linktrial.errors import MethodError
+from linktrial.experiments.threshold import best_cut, cut_at_share
 from linktrial.graph.graph import Graph
 from linktrial.graph.keys import key_pairs, pair_keys
 from linktrial.method import Method
@@ -38,6 +39,26 @@ def score_rows(method: Method, graph: Graph, rows: Rows) -> Scores:
     scores = np.empty_like(shuffled)
     scores[rows.order] = shuffled
     return scores
+
+
+def score_problem(method: Method, problem: Problem) -> tuple[Scores, Scores | None, float]:
+    """The scores of the problem's rows and of its submission, and the macro-F1 threshold."""
+    graph, rows, training = problem.graph, problem.rows, problem.training
+    examples = training.threshold_examples(min(method.threshold_pairs, max(len(rows) // 2, 1000)))
+    if examples is not None and training.horizon is None:  # a forecast has learned from that snapshot
+        first = rows.pairs.take(rows.order[:CHUNK], axis=0)
+        cases = (graph, first), (examples.graph, examples.pairs)
+        method.prepare_features([(one, next(shown_chunks(one, pairs))) for one, pairs in cases])
+    # One graph after the other, since a method may keep large arrays for only the latest.
+    scores = score_rows(method, graph, rows)
+    more = None if problem.submission is None else score_rows(method, graph, problem.submission)
+    if examples is None:
+        method.notes.append("No visible labels could set the macro-F1 threshold, so it is the median score.")
+        return scores, more, cut_at_share(scores, 0.5)
+    known = score_pairs(method, examples.graph, examples.pairs)
+    threshold, share = best_cut(known, examples.labels, examples.weights())
+    # Scores drift as a graph grows, so a forecast carries over the share of predicted links instead.
+    return scores, more, threshold if training.horizon is None else cut_at_share(scores, share)
 
 
 def _checked(name: str, returned: object, length: int) -> Scores:

@@ -9,7 +9,8 @@ from linktrial import cache
 from linktrial.arrays import Pairs, Scores
 from linktrial.graph.embedding import Node2vec
 from linktrial.graph.graph import Graph
-from linktrial.graph.texts import Memo
+from linktrial.graph.span import MONTH, YEAR, Span
+from linktrial.memo import Memo
 from linktrial.settings import Settings, setting
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ class FeatureSettings(Settings):
         files = sorted(Path(self.text_model).expanduser().glob("*"))
         return [(file.resolve(), file.stat().st_mtime_ns) for file in files] or self.text_model
 
+    def span(self) -> Span | None:
+        """The time between lags, if it is not the graph's own step."""
+        return {"year": YEAR, "month": MONTH, None: None}[self.step]
+
     def node2vec(self) -> Node2vec:
         return Node2vec(**{name: value for name, value in self if name in Node2vec.__dataclass_fields__})
 
@@ -50,6 +55,7 @@ class View(Memo):
     pairs: Pairs
     settings: FeatureSettings
     seed: int
+    device: str = "auto"  # the run's, for a feature that uses torch
 
     @property
     def adjacency(self) -> "Adjacency":
@@ -99,7 +105,8 @@ def feature(
     """Turn a function of a `View` into a feature. Its value for a pair must not depend on the other pairs.
 
     `requires` names "times" or "texts". Only a `seeded` feature sees the run's seed; the others are shared
-    between seeds. `prepare` is first given every view that is not in the cache, to work on them together.
+    between seeds. `prepare` is first given the views whose columns are not in the cache, to work on them
+    together; it may be given a snapshot more than once.
 
     Columns are cached by default only for a feature in a package. One in a lone file or a script may read
     variables, modules or files that no key can follow; if it does not, pass `cached=True`.

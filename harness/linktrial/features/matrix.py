@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,7 @@ from linktrial.arrays import Matrix, Pairs, Scores
 from linktrial.errors import InputError, MethodError
 from linktrial.features.feature import Column, Feature, FeatureSettings, View
 from linktrial.graph.graph import Graph, checked_pairs
-from linktrial.graph.span import MONTH, YEAR
 
-_STEPS = {"year": YEAR, "month": MONTH, None: None}
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -33,11 +32,15 @@ def feature_values(
     return _values(find(feature), View(graph, pairs, settings or FeatureSettings(), seed))
 
 
-def feature_matrix(
-    columns: Sequence[Column], graph: Graph, pairs: Pairs, settings: FeatureSettings, seed: int
-) -> Matrix:
-    """A row for each pair, with the columns in the order given."""
-    pairs = checked_pairs(pairs, graph.n_nodes, "A pair")
+class _Job(NamedTuple):
+    position: int
+    column: Column
+    view: View
+    entry: cache.Entry
+
+
+def _jobs(columns: Sequence[Column], whole: View) -> list[_Job]:
+    pairs, settings = checked_pairs(whole.pairs, whole.graph.n_nodes, "A pair"), whole.settings
     shared_key = cache.digest(
         pairs, settings.model_dump(exclude={"extra_features", "step"}), settings.text_model_key()
     )
@@ -45,25 +48,37 @@ def feature_matrix(
     jobs = []
     for position, (feature, lag) in enumerate(columns):
         if (lag, feature.seeded) not in views:
-            snapshot = graph.snapshot(lag, _STEPS[settings.step])
-            views[lag, feature.seeded] = View(snapshot, pairs, settings, seed if feature.seeded else 0)
+            snapshot, seed = whole.graph.snapshot(lag, settings.span()), whole.seed if feature.seeded else 0
+            views[lag, feature.seeded] = View(snapshot, pairs, settings, seed, whole.device)
         view = views[lag, feature.seeded]
         key = (feature.name, view.graph.fingerprint, view.seed, shared_key)
-        jobs.append((lag, position, feature, view, cache.Entry("features", feature.compute, *key)))
-    views.clear()
+        jobs.append(_Job(position, columns[position], view, cache.Entry("features", feature.compute, *key)))
+    return jobs
 
-    missing = [(feature.prepare, view) for _, _, feature, view, entry in jobs if not entry.exists()]
+
+def _prepare(jobs: Sequence[_Job]) -> None:
+    missing = [(job.column.feature.prepare, job.view) for job in jobs if not job.entry.exists()]
     for prepare in dict.fromkeys(prepare for prepare, _ in missing if prepare):
         prepare(list(dict.fromkeys(view for other, view in missing if other is prepare)))
-    del missing
 
-    matrix = np.empty((len(pairs), len(columns)), np.float32, order="F")
+
+def prepare_together(columns: Sequence[Column], views: Sequence[View]) -> None:
+    """Let the features work on several graphs at once, before the matrix of each is asked for."""
+    if len(views) > 1 and (slow := [column for column in columns if column.feature.prepare]):
+        _prepare([job for view in views for job in _jobs(slow, view)])
+
+
+def feature_matrix(columns: Sequence[Column], view: View) -> Matrix:
+    """A row for each of the view's pairs, with the columns in the order given. Lags count from its graph."""
+    jobs = _jobs(columns, view)
+    _prepare(jobs)
+    matrix = np.empty((len(view.pairs), len(columns)), np.float32, order="F")
     # Lag by lag, dropping each job when done, so that a snapshot's shared arrays are freed early.
-    jobs.sort(key=lambda job: job[:2], reverse=True)
+    jobs.sort(key=lambda job: (job.column.lag, job.position), reverse=True)
     with progress.bar("features", len(jobs)) as advance:
         while jobs:
-            _, position, feature, view, entry = jobs.pop()
-            compute = partial(_column, feature, view)
+            position, (feature, _), part, entry = jobs.pop()
+            compute = partial(_column, feature, part)
             matrix[:, position] = (entry.get(compute) if feature.cached else compute())["values"]
             advance(1)
     return matrix

@@ -12,7 +12,8 @@ from linktrial.cache import digest
 from linktrial.errors import InputError
 from linktrial.graph.keys import Keys, contains, key_pairs, pair_keys, tally
 from linktrial.graph.span import YEAR, Span
-from linktrial.graph.texts import Memo, Texts
+from linktrial.graph.texts import Texts
+from linktrial.memo import Memo
 
 if TYPE_CHECKING:
     import networkx as nx

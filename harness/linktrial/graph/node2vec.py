@@ -13,6 +13,7 @@ from numba import njit
 from linktrial.arrays import Array, chunks
 from linktrial.graph.embedding import Embedding, Node2vec
 from linktrial.graph.graph import Graph
+from linktrial.graph.prefetch import prefetch
 from linktrial.graph.walks import random_walks
 
 _BLOCK = 5  # nodes of a walk that are trained together
@@ -75,6 +76,7 @@ def _train(
     change = np.zeros((_BLOCK, width), np.float32)
     pulls = _pulls(length, window)
     for k in range(len(walks)):
+        coming = min(k + 1, len(walks) - 1)
         for first in range(0, length, _BLOCK):
             size = min(_BLOCK, length - first)
             load = np.float32(0)
@@ -91,6 +93,11 @@ def _train(
                 # The walk's own nodes as contexts, then the negatives.
                 target = walks[k, j] if j < high else negatives[k, first // _BLOCK, j - high]
                 row, label = (j, np.float32(1)) if j < high else (length, np.float32(0))
+                if j < high:
+                    prefetch(vectors, walks[coming, j])
+                    prefetch(contexts, walks[coming, j])
+                else:
+                    prefetch(contexts, negatives[coming, first // _BLOCK, j - high])
                 a = b = c = e = f = np.float32(0)
                 for d in range(width):
                     x = contexts[target, d]

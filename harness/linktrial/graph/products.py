@@ -1,4 +1,6 @@
-"""Dot products between chosen rows of a matrix."""
+"""Products with a matrix of vectors, on all threads."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numba import njit
@@ -6,7 +8,13 @@ from numpy.typing import NDArray
 
 from linktrial.arrays import Array, Matrix, Pairs
 from linktrial.graph.graph import checked_pairs
+from linktrial.graph.prefetch import prefetch
 from linktrial.parallel import in_slices
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_AHEAD = 12  # entries between asking for a vector and using it
 
 
 def pair_products(vectors: Matrix, pairs: Pairs, others: Matrix | None = None) -> NDArray[np.float64]:
@@ -27,3 +35,27 @@ def _products(vectors: Array, others: Array, pairs: Array, out: Array) -> None:
         for d in range(vectors.shape[1]):
             total += vectors[u, d] * others[v, d]
         out[k] = total
+
+
+def sparse_product(matrix: "csr_array", vectors: Matrix) -> Matrix:
+    """`matrix @ vectors`, in 32 bits."""
+    if matrix.format != "csr" or matrix.shape[1] != len(vectors):
+        raise ValueError(f"Cannot multiply a {matrix.format} matrix {matrix.shape} by {vectors.shape}.")
+    vectors, values = np.ascontiguousarray(vectors, np.float32), matrix.data.astype(np.float32, copy=False)
+    out = np.zeros((matrix.shape[0], vectors.shape[1]), np.float32)
+
+    def work(start: int, stop: int) -> None:
+        _add_rows(matrix.indptr[start : stop + 1], matrix.indices, values, vectors, out[start:stop])
+
+    in_slices(work, len(out), least=2000)
+    return out
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _add_rows(indptr: Array, indices: Array, values: Array, vectors: Array, out: Array) -> None:
+    for row in range(len(out)):
+        for at in range(indptr[row], indptr[row + 1]):
+            prefetch(vectors, indices[min(at + _AHEAD, len(indices) - 1)])
+            other, value = np.uint32(indices[at]), values[at]
+            for d in range(vectors.shape[1]):
+                out[row, d] += value * vectors[other, d]

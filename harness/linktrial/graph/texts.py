@@ -1,27 +1,12 @@
 """The texts of a graph's nodes, shared by all its snapshots."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from linktrial.arrays import chunks
 from linktrial.cache import digest
-
-T = TypeVar("T")
-
-
-class Memo:
-    """Keeps what is derived from a read-only object, for as long as that object lives."""
-
-    @cached_property
-    def _derived(self) -> dict[Hashable, Any]:
-        return {}
-
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """`compute()`, called once for each key."""
-        if key not in self._derived:
-            self._derived[key] = compute()
-        return self._derived[key]
+from linktrial.memo import Memo
 
 
 class Texts(Sequence[str], Memo):

@@ -76,7 +76,7 @@ class Blend(Method):
 
     def fit(self, training: Training) -> None:
         self.names = self._names(training.graph)
-        self.members = self._fitted(training, "final")
+        self._adopt(self._fitted(training, "final"))
         held = training.threshold_examples(self.config.pairs)
         if held is None:
             usual = np.concatenate([group.pairs for group in training.examples()])
@@ -91,6 +91,10 @@ class Blend(Method):
             self.notes += [f"{name}: {note}" for note in member.notes]
         shares = (f"{name} {weight:.2f}" for name, weight in zip(self.names, self.weights, strict=True))
         self.notes.append(f"Weights: {', '.join(shares)}.")
+
+    def _adopt(self, members: list[Method]) -> None:
+        self.members = members
+        self.threshold_pairs = min(member.threshold_pairs for member in members)
 
     def _fitted(self, training: Training, stage: str) -> list[Method]:
         members = self._members(self.names, stage)
@@ -128,6 +132,6 @@ class Blend(Method):
             self.names, self.points, self.weights = saved["names"].tolist(), saved["points"], saved["weights"]
         if not set(self.names) <= set(self.config.methods or _USUAL):
             raise InputError(f"{folder / 'blend.npz'} names other methods than the run's settings do.")
-        self.members = self._members(self.names)
+        self._adopt(self._members(self.names))
         for number, member in enumerate(self.members):
             member.load(folder / str(number))

@@ -3,7 +3,7 @@
 from linktrial import Examples, Features, Graph, InputError, Matrix, Method, Pairs, Scores, Training, setting
 from linktrial_methods.boosted.features import features_for
 from linktrial_methods.boosted.linear import fit_line, line_margins
-from linktrial_methods.nets.nodes import busier_first
+from linktrial_methods.nodes import busier_first
 from linktrial_methods.trees import TreeSettings
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linktrial import Array, InputError, Labels, Matrix, Scores, ratio
+from linktrial import Array, InputError, Labels, Matrix, Scores, has_both, ratio
 
 
 def fit_line(matrix: Matrix, labels: Labels, sizes: list[int], penalty: float) -> tuple[Array, Scores]:
@@ -13,7 +13,7 @@ def fit_line(matrix: Matrix, labels: Labels, sizes: list[int], penalty: float) -
     """
     from sklearn.linear_model import LogisticRegression
 
-    if labels.all() or not labels.any():
+    if not has_both(labels):
         raise InputError("There is nothing to learn from: the examples need both links and non-links.")
     mean, scale = matrix.mean(axis=0, dtype=float), matrix.std(axis=0, dtype=float)
     scale[scale < 1e-4] = 0  # constant but for rounding

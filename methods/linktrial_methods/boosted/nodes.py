@@ -10,6 +10,7 @@ from linktrial import Array, View, ratio, tfidf_vectors
 from linktrial_methods.boosted import spaces
 from linktrial_methods.boosted.history import history, trend
 from linktrial_methods.boosted.links import matrices, neighbour_mean, strength
+from linktrial_methods.vectors import powered_texts
 
 Values = dict[str, Array]
 
@@ -64,7 +65,7 @@ def _among_word_sharers(view: View, values: Array) -> Array:
     """The mean value of the other linked nodes that use a node's words, shrunk towards that of all."""
     texts, linked = tfidf_vectors(view), (view.graph.degree() > 0).astype(np.float32)
     per_use = 1 / (texts.T @ linked + 2)
-    itself = spaces.powered_texts(view, 2) @ per_use
+    itself = powered_texts(view, 2) @ per_use
     values = ((values - ratio(linked @ values, linked.sum())) * linked).astype(np.float32)
     return ratio(texts @ (per_use * (texts.T @ values)) - itself * values, texts.sum(axis=1))
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 from pydantic import PositiveInt
 
 from linktrial import Examples, FeatureMethod, Graph, Pairs, Scores, Training, setting
@@ -73,15 +72,12 @@ class DistanceMlp(FeatureMethod):
         return self.network.score(self.matrix(graph, pairs))
 
     def save(self, folder: Path) -> None:
-        from linktrial import neural
+        from linktrial_methods.nets.storage import save_network
 
-        neural.save_weights(self.network, folder)
-        np.save(folder / "inputs.npy", self.network.inputs)
+        save_network(self.network, folder)
 
     def load(self, folder: Path) -> None:
-        from linktrial import neural
         from linktrial_methods.distance_mlp.network import Network
+        from linktrial_methods.nets.storage import load_network
 
-        self.network = Network(int(np.load(folder / "inputs.npy")), self.config)
-        neural.load_weights(self.network, folder)
-        self.network.to(neural.pick_device(self.device))
+        self.network = load_network(Network, self.config, folder, self.device)

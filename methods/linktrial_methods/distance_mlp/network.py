@@ -13,9 +13,9 @@ from linktrial_methods.nets.scale import Scale
 
 
 class Network(nn.Module):
-    def __init__(self, inputs: int, config: Any) -> None:
+    def __init__(self, config: Any, inputs: int) -> None:
         super().__init__()
-        self.inputs = inputs
+        self.sizes = (inputs,)
         self.scale = Scale(inputs) if config.scale == "log" else nn.Identity()
         self.layers = neural.mlp(inputs, config.hidden, config.dropout)
 
@@ -31,7 +31,7 @@ def fit_network(matrix: Matrix, labels: Labels, config: Any, seed: int, device_n
     inputs = torch.from_numpy(np.ascontiguousarray(matrix)[order])
     targets = torch.from_numpy(labels[order]).float().to(device)
     with neural.seeded(seed):
-        network = Network(matrix.shape[1], config)
+        network = Network(config, matrix.shape[1])
     if isinstance(network.scale, Scale):
         network.scale.fit(inputs[:20_000])
     inputs = network.to(device).scale(inputs.to(device))

@@ -1,14 +1,13 @@
 """The first approach of Lee, Sonthalia and Foster (2021)."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
 from pydantic import model_validator
 
 from linktrial import FeatureSettings, Graph, Matrix, Method, Pairs, Scores, Training, setting
 from linktrial_methods.embedding_transformer.sequences import Timeline
-from linktrial_methods.nets.nodes import busier_first
+from linktrial_methods.nodes import busier_first
 
 _PAPER = {
     "joint": True,
@@ -80,6 +79,11 @@ class EmbeddingTransformer(Method):
                 raise ValueError("each width in hidden must be at least 1.")
             return self
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if self.config.joint:  # every pair costs a pass through the transformer
+            self.threshold_pairs = 10_000
+
     def declare(self, graph: Graph) -> dict[str, int]:
         return {"embedding-cosine": self.config.cosines}
 
@@ -90,8 +94,6 @@ class EmbeddingTransformer(Method):
         from linktrial_methods.embedding_transformer.learning import Window, fit_network
 
         config = self.config
-        if config.joint:  # every pair costs a pass through the transformer
-            self.threshold_pairs = 10_000
         groups = training.examples(
             windows=config.windows, horizon=config.horizon, positives=config.positives, seed=self.seed
         )
@@ -108,17 +110,14 @@ class EmbeddingTransformer(Method):
         return self.network.score(self.timeline.sequences(graph), pairs, self.matrix(graph, pairs))
 
     def save(self, folder: Path) -> None:
-        from linktrial import neural
+        from linktrial_methods.nets.storage import save_network
 
-        neural.save_weights(self.network, folder)
-        np.save(folder / "inputs.npy", self.network.sizes)
+        save_network(self.network, folder)
         self.timeline.save(folder)
 
     def load(self, folder: Path) -> None:
-        from linktrial import neural
         from linktrial_methods.embedding_transformer.network import build
+        from linktrial_methods.nets.storage import load_network
 
+        self.network = load_network(build, self.config, folder, self.device)
         self.timeline = Timeline.load(folder, self.config, self.seed)
-        self.network = build(self.config, *np.load(folder / "inputs.npy").tolist())
-        neural.load_weights(self.network, folder)
-        self.network.to(neural.pick_device(self.device))

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from linktrial import MONTH, YEAR, Array, Embedding, Graph, InputError, Matrix, embed
-from linktrial_methods.nets.nodes import activity
+from linktrial import Array, Embedding, Graph, InputError, Matrix, embed
+from linktrial_methods.nodes import activity
 
 _FILE = "timeline.npz"
 
@@ -88,7 +88,7 @@ class Timeline:
 
 
 def _times(graph: Graph, config: Any) -> Array:
-    step = {"year": YEAR, "month": MONTH, None: graph.step}[config.step]
+    step = config.span() or graph.step
     return np.array([step.shift(graph.now, -lag) for lag in reversed(range(config.snapshots))])
 
 

@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from linktrial import FeatureMethod, Graph, Matrix, Pairs, Scores, Training, View, setting
-from linktrial_methods.nets.nodes import busier_first
+from linktrial_methods.nodes import busier_first
 
 PATH_FEATURES = ("salton", "hub-promoted", "leicht-holme-newman", "resource-allocation")
 TEXT_FEATURES = (
@@ -56,15 +54,12 @@ class Gnn(FeatureMethod):
         return View(graph, busier_first(graph, pairs), self.feature_settings(), self.seed)
 
     def save(self, folder: Path) -> None:
-        from linktrial import neural
+        from linktrial_methods.nets.storage import save_network
 
-        neural.save_weights(self.network, folder)
-        np.save(folder / "inputs.npy", self.network.sizes)
+        save_network(self.network, folder)
 
     def load(self, folder: Path) -> None:
-        from linktrial import neural
         from linktrial_methods.gnn.network import Network
+        from linktrial_methods.nets.storage import load_network
 
-        self.network = Network(self.config, *np.load(folder / "inputs.npy").tolist())
-        neural.load_weights(self.network, folder)
-        self.network.to(neural.pick_device(self.device))
+        self.network = load_network(Network, self.config, folder, self.device)

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linktrial import Array, Graph, Matrix, View, ratio
-from linktrial_methods.nets.nodes import activity
+from linktrial_methods.nodes import activity
+from linktrial_methods.vectors import topics
 
 
 class Inputs(NamedTuple):
@@ -50,8 +51,6 @@ def _states(graph: Graph) -> Matrix:
 
 def _topics(view: View, count: int) -> Matrix:
     """The texts' leading LSA components, centred, with values of about 1."""
-    from linktrial_methods.boosted.spaces import topics
-
     vectors = topics(view)[:, :count]
     vectors = vectors - vectors.mean(axis=0)
     return (vectors / (np.sqrt(np.square(vectors).mean(axis=1, keepdims=True)) + 1e-6)).astype(np.float32)

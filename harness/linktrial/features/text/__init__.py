@@ -57,7 +57,7 @@ def _sentences(view: View) -> Matrix:
     from linktrial.features.text.sentences import sentence_vectors
 
     texts, model, clean = _texts(view), view.settings.text_model, view.settings.clean
-    return texts.memo((_sentences, model, clean), lambda: sentence_vectors(texts, view.settings))
+    return texts.memo((_sentences, model, clean), lambda: sentence_vectors(texts, view.settings, view.device))
 
 
 @_text("tfidf-cosine")

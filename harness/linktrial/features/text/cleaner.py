@@ -14,7 +14,7 @@ from linktrial.features.text.utf8 import (
     Offsets,
     character_at,
     character_kinds,
-    chunks,
+    joined,
 )
 
 _OPEN, _CLOSE, _BLANK = b"{} "
@@ -28,7 +28,7 @@ def clean_texts(texts: Iterable[str]) -> Iterator[str]:
     A text of which nothing would be left is kept as it is, as in the authors' notebook.
     """
     originals, sources = tee(texts)
-    for data, offsets in chunks(_COMMENT.sub("", text) if "<" in text else text for text in sources):
+    for data, offsets in joined(_COMMENT.sub("", text) if "<" in text else text for text in sources):
         ends = _clean_in_place(data, offsets, character_kinds())
         view = data.data
         for start, stop in pairwise(ends.tolist()):

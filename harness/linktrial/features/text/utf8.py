@@ -36,7 +36,7 @@ def character_kinds() -> Bytes:
     return kinds
 
 
-def chunks(texts: Iterable[str]) -> Iterator[tuple[Bytes, Offsets]]:
+def joined(texts: Iterable[str]) -> Iterator[tuple[Bytes, Offsets]]:
     """Runs of texts, joined: text k of a run is `data[offsets[k]:offsets[k + 1]]`."""
     data, offsets = bytearray(), [0]
     for text in texts:
@@ -48,6 +48,7 @@ def chunks(texts: Iterable[str]) -> Iterator[tuple[Bytes, Offsets]]:
     yield np.frombuffer(data, np.uint8), np.array(offsets)
 
 
+# numba recompiles a caller only when its own file changes: edit cleaner.py and words.py along with this.
 @njit(cache=True, inline="always")
 def character_at(text: Bytes, at: int) -> tuple[int, int]:
     """The code point that starts at a byte, and its width in bytes."""

@@ -1,11 +1,10 @@
 """Texts as sequences of word numbers, and the search for one text's opening in another."""
 
-from collections.abc import Iterable, MutableMapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit, types
-from numba.typed import Dict
+from numba import njit
 from numpy.typing import NDArray
 
 from linktrial.arrays import Pairs
@@ -16,15 +15,18 @@ from linktrial.features.text.utf8 import (
     Offsets,
     character_at,
     character_kinds,
-    chunks,
+    joined,
 )
+from linktrial.graph.prefetch import prefetch
 from linktrial.parallel import in_slices
 
 Numbers = NDArray[np.int32]
 Floats = NDArray[np.float32]
+Hashes = NDArray[np.uint64]
 
 _OPENING_WORDS = 4  # about the longest title
 _FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,12 @@ class Words:
 
 def read_words(texts: Iterable[str]) -> Words:
     """Split into lower-case runs of letters and digits; each Han or kana sign is a word."""
-    vocabulary = _new_vocabulary()
+    vocabulary = _Vocabulary()
     # One growing buffer, since joining parts at the end would hold every word twice.
     grown, lengths = bytearray(), [np.zeros(1, np.int64)]
-    for data, offsets in chunks(text.lower() for text in texts):
-        sequence, counts = _number_words(data, offsets, character_kinds(), vocabulary)
-        grown += sequence.tobytes()
+    for data, offsets in joined(text.lower() for text in texts):
+        hashes, counts = _hash_words(data, offsets, character_kinds())
+        grown += vocabulary.numbers(hashes).tobytes()
         lengths.append(counts)
     sequence, offsets = np.frombuffer(grown, np.int32), np.concatenate(lengths).cumsum()
     holders = _count_holders(sequence, offsets, int(sequence.max(initial=0)) + 1)
@@ -65,16 +67,39 @@ def read_words(texts: Iterable[str]) -> Words:
     return Words(sequence, offsets, idf.astype(np.float32))
 
 
-@njit(cache=True)
-def _new_vocabulary() -> MutableMapping[np.uint64, np.int32]:
-    vocabulary: MutableMapping[np.uint64, np.int32] = Dict.empty(types.uint64, types.int32)
-    return vocabulary
+class _Vocabulary:
+    """Numbers words in order of first sight, in a table whose slots can be prefetched, unlike a dict's."""
+
+    def __init__(self) -> None:
+        self.slots, self.size = np.zeros((1, 2), np.uint64), 0  # rows of hash and number + 1
+
+    def numbers(self, hashes: Hashes) -> Numbers:
+        if (needed := 2 * (self.size + len(hashes))) > len(self.slots):
+            used = self.slots[self.slots[:, 1] > 0]
+            self.slots = np.zeros((1 << needed.bit_length(), 2), np.uint64)
+            _look_up(used[np.argsort(used[:, 1]), 0], self.slots, 0)
+        numbers, self.size = _look_up(hashes, self.slots, self.size)
+        return numbers
 
 
 @njit(cache=True, nogil=True)
-def _number_words(
-    data: Bytes, offsets: Offsets, kinds: Bytes, vocabulary: MutableMapping[np.uint64, np.int32]
-) -> tuple[Numbers, Offsets]:
+def _look_up(hashes: Hashes, slots: Hashes, size: int) -> tuple[Numbers, int]:
+    numbers, mask = np.empty(len(hashes), np.int32), len(slots) - 1
+    starts = ((hashes * _SPREAD) >> np.uint64(32)).astype(np.int64) & mask
+    for at, word in enumerate(hashes):
+        prefetch(slots, starts[min(at + 16, len(starts) - 1)])
+        slot = starts[at]
+        while slots[slot, 1] and slots[slot, 0] != word:
+            slot = (slot + 1) & mask
+        if not slots[slot, 1]:
+            size += 1
+            slots[slot, 0], slots[slot, 1] = word, size
+        numbers[at] = np.int32(slots[slot, 1]) - 1
+    return numbers, size
+
+
+@njit(cache=True, nogil=True)
+def _hash_words(data: Bytes, offsets: Offsets, kinds: Bytes) -> tuple[Hashes, Offsets]:
     """A word is known by its 64-bit hash, so no string is ever made for it."""
     hashes = np.empty(len(data) + 1, np.uint64)
     counts = np.zeros(len(offsets) - 1, np.int64)
@@ -92,13 +117,7 @@ def _number_words(
             previous = kind
             at += width
         counts[k] = size - first
-    sequence = np.empty(size, np.int32)
-    for at in range(size):
-        fresh = np.int32(len(vocabulary))
-        sequence[at] = vocabulary.get(hashes[at], fresh)
-        if sequence[at] == fresh:
-            vocabulary[hashes[at]] = fresh
-    return sequence, counts
+    return hashes[:size], counts
 
 
 @njit(cache=True)
