@@ -85,6 +85,13 @@ def test_a_holdout_is_hidden_in_both_directions_and_from_training(load):
             assert not np.isin(pair_keys(group.pairs), pair_keys(scored)).any()
 
 
+def test_the_threshold_is_chosen_on_links_that_are_no_examples(load):
+    training = load(time="none").problem().training
+    aside = training.threshold_examples(1000)
+    learned = np.concatenate([group.pairs[group.labels] for group in training.examples()])
+    assert not np.isin(pair_keys(aside.pairs[aside.labels]), pair_keys(learned)).any()
+
+
 @pytest.mark.parametrize("time", ["date", "none"])
 def test_the_order_of_the_rows_changes_nothing(load, time):
     assert load(time=time).problem().fingerprint == load(EVENTS[::-1], time=time).problem().fingerprint
@@ -122,6 +129,12 @@ def test_users_are_paired_only_with_items(load, negatives, time):
 def test_the_split_suits_the_times(load, spell, options, now, step, horizon):
     task = load([(u, v, spell(day)) for u, v, day in EVENTS], **options)
     assert (task.now, task.problem().graph.step, task.horizon) == (now, step, horizon)
+
+
+def test_hidden_files_in_a_folder_do_not_count(load, tmp_path):
+    expected = load().problem().fingerprint
+    (tmp_path / ".DS_Store").touch()
+    assert EdgeList().load(tmp_path).problem().fingerprint == expected
 
 
 def test_node_texts_and_names(load, tmp_path):

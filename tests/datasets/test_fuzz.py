@@ -6,8 +6,10 @@ import json
 import random
 import re
 import zipfile
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
+from itertools import product
 
 import polars as pl
 import pytest
@@ -198,3 +200,17 @@ def test_a_mutated_file_is_read_or_refused_in_one_line(reader, tmp_path):
     for message in messages:
         assert tmp_path.name in message
         assert "\n" not in message
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_with_any_byte_changed_is_read_or_refused(tmp_path, method):
+    path, content = tmp_path / "data.zip", b"1,2\n2,3\n"
+    with zipfile.ZipFile(path, "w", method) as archive:
+        archive.writestr("é.csv", content)
+    whole = path.read_bytes()
+    for at, byte in product(range(len(whole)), (b"\0", b"\xff")):
+        path.write_bytes(whole[:at] + byte + whole[at + 1 :])
+        with suppress(InputError):
+            assert all(member.read() == content for member in linktrial.Source(path).members)
+        with suppress(InputError):
+            assert linktrial.read_table(path).frame.rows() == [("1", "2"), ("2", "3")]

@@ -65,6 +65,7 @@ SAME = {
     "reversed columns": FRAME.select("date", "target", "source").write_csv(),
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped(a=CLEAN),
+    "zip from a Mac": zipped(**{"in/": "", "in/a": CLEAN, "in/.DS_Store": "", "__MACOSX/in/._a": ""}),
     "parquet": parquet(FRAME),
     "json": FRAME.write_json(),
     "json lines": FRAME.write_ndjson(),
@@ -152,6 +153,7 @@ def test_options_settle_doubts():
         pytest.param(gzip.compress(b"1 2\n" * 10_000), id="gzip"),
         pytest.param(zipped(a="1 2\n" * 10_000), id="zip"),
         pytest.param(parquet(pl.DataFrame({"text": ["long" * 100] * 100})), id="parquet"),
+        pytest.param(parquet(pl.Series("a", ["long" * 100] * 100, pl.Categorical).to_frame()), id="coded"),
     ],
 )
 def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch, content):

@@ -86,7 +86,10 @@ class Holdout(Task):
 
 @dataclass(eq=False)
 class HiddenFolds(Training):
-    """Each fold of the visible links is hidden in turn, and meets negatives drawn as the test's were."""
+    """Each fold of the visible links is hidden in turn, and meets negatives drawn as the test's were.
+
+    The last fold is kept for the threshold, which must not be chosen on pairs that were learned by heart.
+    """
 
     graph: Graph
     _sampler: Sampler
@@ -106,7 +109,7 @@ class HiddenFolds(Training):
         **_: Any,
     ) -> list[Examples]:
         groups = []
-        for fold in range(_FOLDS):
+        for fold in range(_FOLDS - 1):
             if positives > 0 and (group := self._group(fold, positives, negatives, min_degree, [seed, fold])):
                 groups.append(group)
                 positives -= int(group.labels.sum())

@@ -1,6 +1,7 @@
 """What `--data` names: a file, a folder or a zip, read in place."""
 
 import hashlib
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -11,7 +12,9 @@ from typing import IO
 
 from linktrial.errors import InputError
 
-MAX_FILE_BYTES = 8 * 2**30
+MAX_FILE_BYTES = 4 * 2**30
+# What unpacking raises for a damaged file.
+DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,9 @@ class Member:
                     self._check_size(entry.file_size)
                     if entry.flag_bits & 1:
                         raise InputError(f"{self}: the zip is locked with a password.")
-                    with archive.open(entry) as file:
+                    with _reading(self, UnicodeDecodeError):
+                        unpacking = archive.open(entry)
+                    with unpacking as file:
                         yield file
 
     def _check_size(self, size: int) -> None:
@@ -60,11 +65,12 @@ class Member:
 
 
 @contextmanager
-def _reading(what: object) -> Iterator[None]:
+def _reading(what: object, *also: type[Exception]) -> Iterator[None]:
+    damaged: tuple[type[Exception], ...] = (*DAMAGED, *also)
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise InputError(f"{what}: damaged, or not a zip that can be read ({error}).") from None
+    except damaged as error:
+        raise InputError(f"{what}: damaged, or not a zip that can be read ({error!s:.200}).") from None
     except OSError as error:
         raise InputError(f"{what}: {error.strerror or error}.") from None
 
@@ -83,15 +89,15 @@ class Source:
             members = self._zip_members()
         else:
             members = [Member(self.path)]
-        # macOS leaves a "._NAME" twin beside each file that it zips.
-        self.members = sorted((m for m in members if not m.name.startswith("._")), key=str)
+        # macOS leaves .DS_Store in folders, and a "._NAME" twin beside each file that it zips.
+        self.members = sorted((m for m in members if m == Member(self.path) or m.name[:1] != "."), key=str)
 
     def _zip_members(self) -> list[Member]:
-        with _reading(self.path), zipfile.ZipFile(self.path) as archive:
-            names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+        with _reading(self.path, UnicodeDecodeError), zipfile.ZipFile(self.path) as archive:
+            names = [entry.filename for entry in archive.infolist() if entry.filename and not entry.is_dir()]
         for name in names:
             if name.startswith("/") or ".." in PurePosixPath(name).parts:
-                raise InputError(f"{self.path}: the member '{name}' points outside the archive.")
+                raise InputError(f"{self.path}: the member {name!r} points outside the archive.")
         return [Member(self.path, name) for name in names]
 
     def find(self, *names: str) -> Member | None:

@@ -27,8 +27,9 @@ def check_shape(rows: int, columns: int, name: str) -> None:
 
 def check_parquet(table: pl.LazyFrame, name: str) -> None:
     check_shape(table.select(pl.len()).collect().item(), len(table.collect_schema()), name)
-    sizes = pl.col(pl.String, pl.Binary).cast(pl.Binary).bin.size().cast(pl.Int64).sum()
-    check_bytes(sum(size.item() for size in table.select(sizes).collect(engine="streaming")), name)
+    lengths = pl.col(pl.String).str.len_bytes(), pl.col(pl.Categorical, pl.Enum).cat.len_bytes()
+    sizes = table.select(length.cast(pl.Int64).sum() for length in lengths).collect(engine="streaming")
+    check_bytes(sum(size.item() for size in sizes), name)
 
 
 def check_json(data: bytes, name: str) -> None:

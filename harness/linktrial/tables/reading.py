@@ -3,10 +3,8 @@
 import codecs
 import gzip
 import io
-import lzma
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -15,16 +13,13 @@ from typing import IO
 
 import polars as pl
 
-from linktrial.data.source import Member
+from linktrial.data.source import DAMAGED, Member
 from linktrial.errors import InputError
 from linktrial.tables import delimited, first_row, limits
 from linktrial.tables.table import Table
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
-_UNREADABLE = (
-    *(OSError, EOFError, ValueError, NotImplementedError, zlib.error, lzma.LZMAError, zipfile.BadZipFile),
-    *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
-)
+_UNREADABLE = (*DAMAGED, OSError, ValueError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 def read_table(
@@ -80,7 +75,8 @@ def _unpacking(packed: bytes, name: str) -> IO[bytes] | gzip.GzipFile:
     if packed.startswith(_GZIP):
         return gzip.open(io.BytesIO(packed))
     archive = zipfile.ZipFile(io.BytesIO(packed))
-    files = [file for file in archive.infolist() if not file.is_dir() and "__MACOSX" not in file.filename]
+    # Neither folders nor hidden files count.
+    files = [file for file in archive.infolist() if not re.search(r"(^|/)(\.[^/]*)?$", file.filename)]
     if len(files) != 1 or files[0].flag_bits & 1:
         raise InputError(f"{name} is a workbook, or a zip that is not one open file: save the table as CSV")
     limits.check_bytes(files[0].file_size, name)

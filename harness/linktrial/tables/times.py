@@ -138,7 +138,7 @@ def _from_numbers(numbers: NDArray[np.float64], unit: str) -> Times:
 def _packed(numbers: NDArray[np.float64]) -> Times | None:
     """Numbers such as 20240131 or 31012024 as dates, if nearly all are: the rest are then typos."""
     sample = numbers[:: max(len(numbers) // 200, 1)]
-    if (sample % 1).any() or np.median(sample) < 1800_01:
+    if (sample % 1).any() or not 1800_01 <= np.quantile(sample, 0.5, method="higher") < 1e15:
         return None
 
     def read(values: NDArray[np.float64], pattern: str) -> NDArray[np.float64]:
