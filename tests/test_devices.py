@@ -74,6 +74,20 @@ def test_no_tensor_stays_on_the_cpu(fit_and_score, monkeypatch, name, settings):
     assert mode.used
 
 
+def test_sentences_are_encoded_on_the_runs_device(bench, tiny_encoder, empty_cache):
+    command = (
+        "run",
+        "--method",
+        "embedding-cosine",
+        "--dataset",
+        "demo",
+        "--set",
+        f"text_model={tiny_encoder}",
+    )
+    status, _, err = bench(*command, "--device", "cuda:99")
+    assert (status, "'cuda:99' is not available" in err) == (2, True)
+
+
 @pytest.mark.parametrize(("name", "settings"), METHODS)
 def test_bfloat16_ranks_as_float32_does(fit_and_score, monkeypatch, name, settings):
     found = []
