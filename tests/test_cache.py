@@ -80,3 +80,29 @@ def test_any_librarys_error_on_a_full_disk_says_so(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space left") as caught, cache.replacing(tmp_path / "file"):
         raise RuntimeError("file out of specification")
     assert caught.value.filename == str(tmp_path)
+
+
+def test_past_its_limit_the_cache_drops_what_was_used_longest_ago(monkeypatch, tmp_path):
+    monkeypatch.setenv("LINKTRIAL_CACHE", str(tmp_path))
+    monkeypatch.setenv("LINKTRIAL_CACHE_GB", "0.0035")
+    kept = [cache.downloads() / "data", cache.folder("checkpoints", "run") / "weights"]
+    for path in kept:
+        path.parent.mkdir(parents=True)
+        path.write_bytes(bytes(5_000_000))
+    entries = [cache.Entry("features", cache.digest, number) for number in range(8)]
+
+    def run(*numbers):
+        cache.uses.clear()
+        for number in numbers:
+            entries[number].get(lambda: {"values": np.zeros(1_000_000, np.uint8)})
+            time.sleep(0.02)  # a file's time is coarse
+        return [number for number, entry in enumerate(entries) if entry.exists()]
+
+    assert run(0, 1, 2) == [0, 1, 2]
+    assert run(0) == [0, 1, 2]
+    assert run(3) == [0, 2, 3]
+    assert run(4, 5, 6, 7) == [4, 5, 6, 7]  # a run keeps all that it uses
+    assert all(path.exists() for path in kept)
+    monkeypatch.setenv("LINKTRIAL_CACHE_GB", "much")
+    with pytest.raises(InputError, match="LINKTRIAL_CACHE_GB"):
+        run(0)

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from linktrial import InputError, Member, Pairs, Source, tables
+from linktrial import Array, InputError, Member, Pairs, Source, tables
 from linktrial_datasets.table_options import TableOptions
 
 _SUFFIXES = [
@@ -49,12 +48,12 @@ def title_of(path: Path) -> str:
     return name
 
 
-def plain_ids(ids: pl.Series) -> NDArray[np.int64] | NDArray[np.str_]:
+def plain_ids(ids: pl.Series) -> Array:
     """Integers if they all are, spelled as integers are; else strings."""
     numbers = ids.cast(pl.Int64, strict=False)
     if numbers.cast(pl.String).eq_missing(ids).all():
         return numbers.to_numpy()
-    return ids.to_numpy().astype(str)
+    return ids.to_numpy()  # as objects: with a fixed width, one long id would widen them all
 
 
 def node_texts(table: tables.Table) -> pl.DataFrame:
@@ -110,7 +109,7 @@ class Nodes:
         return cls(every["id"], texts, names, tuple(notes))
 
     @property
-    def ids(self) -> NDArray[np.int64] | NDArray[np.str_]:
+    def ids(self) -> Array:
         return plain_ids(self.labels)
 
     def number(self, source: pl.Series, target: pl.Series) -> Pairs:

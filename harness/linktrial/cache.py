@@ -5,12 +5,13 @@ import functools
 import inspect
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +29,11 @@ _HARNESS = Path(__file__).parent
 _UNDER_PLUGINS = ("data", "features", "graph", "method.py", "neural.py")  # what shapes a plugin's results
 _SUM_BYTES = 8
 _FULL_BYTES = 2**20
+_TRIMS = 200  # each looks at every file, so it waits until this fraction of the limit has been written
 
 # The entries asked for since a run cleared this, and whether each was already stored.
 uses: dict[Path, bool] = {}
+_written = 0  # bytes, since the last trim
 
 
 def root() -> Path:
@@ -128,13 +131,42 @@ class Entry:
 
         uses.setdefault(self.path, self.exists())
         if (found := read_arrays(self.path)) is not None:
+            with suppress(OSError):  # the entry may be another user's
+                os.utime(self.path)
             return found
         writable(self.path.parent)
         with FileLock(self.path.with_suffix(".lock")):
             if (found := read_arrays(self.path)) is None:
                 found = compute()
                 write_arrays(self.path, found)
+                _make_room(sum(array.nbytes for array in found.values()))
         return found
+
+
+def _limit() -> float:
+    asked = os.environ.get("LINKTRIAL_CACHE_GB") or "20"
+    if not re.fullmatch(r"\d*\.?\d+", asked):
+        raise InputError(f"LINKTRIAL_CACHE_GB must be a number, not '{asked}'.")
+    return float(asked) * 1e9
+
+
+def _make_room(added: int) -> None:
+    """Past the limit, delete the entries that were used longest ago, but none that this run has used."""
+    global _written
+    _written += added
+    if _written < (room := _limit()) / _TRIMS:
+        return
+    _written, entries = 0, []
+    for path in _computed().glob("*/*"):
+        with suppress(OSError):  # another process may be trimming too
+            if not path.name.startswith(".") and path.suffix != ".lock" and path.is_file():
+                entries.append((path.stat(), path))
+    for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
+        room -= status.st_size
+        if room < 0 and path not in uses:
+            with suppress(OSError):
+                path.unlink()
+                path.with_suffix(".lock").unlink()
 
 
 def read_arrays(path: Path) -> Arrays | None:

@@ -23,9 +23,10 @@ def _lengths(vectors: Matrix) -> Array:
 
 
 def _profile(vectors: Matrix) -> Profile:
+    """Takes over the array."""
     lengths = _lengths(vectors)
-    # The small term keeps rounding noise from becoming a direction.
-    return Profile(vectors / (lengths[:, None] + 1e-5), lengths)
+    vectors /= lengths[:, None] + 1e-5  # the small term keeps rounding noise from becoming a direction
+    return Profile(vectors, lengths)
 
 
 def _shares(weights: Array) -> Array:
@@ -33,10 +34,11 @@ def _shares(weights: Array) -> Array:
 
 
 def _centred(vectors: Matrix, weights: Array) -> Matrix:
-    """Less the weighted mean. A node without a vector stays without."""
-    centred = vectors - _shares(weights) @ vectors
-    centred[_lengths(vectors) == 0] = 0
-    return centred
+    """Less the weighted mean, in place. A node without a vector stays without."""
+    without = _lengths(vectors) == 0
+    vectors -= _shares(weights) @ vectors
+    vectors[without] = 0
+    return vectors
 
 
 def _mean(matrix: "csr_array", vectors: Matrix, doubt: float = 0.0) -> Matrix:
@@ -76,7 +78,9 @@ def _wording(view: View) -> Matrix:
 @while_in_use
 def profiles(view: View, space: str) -> dict[str, Profile]:
     """A node's `own` vector in a space, and the mean over its `out` and `in` links, or 1 to 3 links away."""
-    vectors = {"spectral": _spectral, "topic": topics, "wording": _wording}[space](view)
+    vectors = (
+        topics(view).copy() if space == "topic" else {"spectral": _spectral, "wording": _wording}[space](view)
+    )
     links, size = matrices(view), strength(view)
     own = _centred(_profile(vectors).directions, size)
     if view.graph.directed:
@@ -111,6 +115,6 @@ def matched(view: View) -> tuple[Profile, Profile]:
 
 
 def _whitened(vectors: Matrix, weights: Array) -> Matrix:
-    vectors = _centred(vectors, weights)
+    vectors = _centred(vectors.copy(), weights)
     variances, axes = np.linalg.eigh((vectors.T * _shares(weights)) @ vectors)
     return vectors @ (axes / np.sqrt(np.abs(variances) + 0.3 * variances.mean() + 1e-9))

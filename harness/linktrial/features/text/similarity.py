@@ -123,8 +123,11 @@ def _sparse_neighbours(
         others = _others(indptr, indices, first, second)
         if len(others):
             _spread(offsets, words, weights, second, dense, 1)
-            cosines = np.array([_sparse_dot(offsets, words, weights, other, dense) for other in others])
-            out[row] = cosines.mean(), cosines.max()
+            total = largest = 0.0  # no weight is negative
+            for other in others:
+                cosine = _sparse_dot(offsets, words, weights, other, dense)
+                total, largest = total + cosine, max(largest, cosine)
+            out[row] = total / len(others), largest
             _spread(offsets, words, weights, second, dense, 0)
 
 
