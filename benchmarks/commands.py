@@ -1,156 +1,195 @@
-"""Times whole commands, start-up included, and prints Markdown rows.
+"""Times whole commands, start-up included, and prints the tables of docs/performance.md.
 
-python benchmarks/commands.py demo|real|full|scale FOLDER [--only WORD ...]
+python benchmarks/commands.py GROUP... FOLDER [--only WORD ...]
 
-FOLDER holds science4cast/ and edge-lists/. Each group starts with an empty cache and compiled kernels.
+The groups are demo, real, full, scale and slow. FOLDER holds science4cast/, dsaa/ and edge-lists/.
+This process imports nothing large, since a child's peak memory starts from its parent's.
 """
 
 import argparse
 import json
 import os
-import pickle
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
-import polars as pl
-
-BIN = Path(sys.executable).parent
-REBUILT = "--dataset science4cast --data data/science4cast/rebuilt-2013.zip"
+HERE, BENCH = Path(__file__).resolve().parent, Path(sys.executable).with_name("bench")
+SEED = "--seed 17"  # no default was chosen with it
+SIZES = {
+    "`demo`": ("demo", None),
+    "rebuilt": ("science4cast", "data/science4cast/rebuilt-2013.zip"),
+    "Wikispeedia": ("dsaa2023", "data/dsaa/wikispeedia-honest.zip"),
+    "10M pairs": ("science4cast", "10M.pkl"),
+    "full DSAA": ("dsaa2023", "dsaa"),
+}
 CORPUS = (
     "--dataset corpus --data data/science4cast/papers.parquet "
     "--option concepts=data/science4cast/concepts.txt --option match=substring"
 )
-GRAPH_METHODS = (
-    *("adamic-adar", "degree-blend", "science4cast-baseline", "science4cast-winner"),
-    *("boosted", "blend", "gnn", "distance-mlp", "embedding-transformer"),
-)
+HEURISTICS = ("random", "preferential-attachment", "common-neighbors", "jaccard", "resource-allocation")
+ON_ANY_GRAPH = (*HEURISTICS, "adamic-adar", "gnn", "distance-mlp", "blend", "boosted")
+ON_TIMES = ("degree-blend", "science4cast-baseline", "science4cast-winner", "embedding-transformer")
+ON_TEXTS = ("tfidf-cosine", "embedding-cosine", "xlmr-pair")
+
+
+def execute(command):
+    """Run `bench COMMAND`, or Python. Gives the seconds, the peak in GB and the output."""
+    words = shlex.split(command)
+    line = [sys.executable, *words[1:]] if words[0] == "python" else [BENCH, *words]
+    start = time.perf_counter()
+    with subprocess.Popen(line, stdout=subprocess.PIPE) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return (
+        time.perf_counter() - start,
+        usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9,
+        output,
+    )
 
 
 class Timer:
     def __init__(self, only):
-        self.only, self.last_run = only, None
+        self.only, self.failed = only, False
+        self.tables = defaultdict(lambda: defaultdict(dict))
 
-    def wants(self, label):
-        return not self.only or any(word in label for word in self.only)
+    def __call__(self, table, row, column, command):
+        if self.only and not any(word in f"{row}, {column}" for word in self.only):
+            return None
+        try:
+            seconds, gigabytes, output = execute(command)
+            cell = f"{seconds:.{2 if seconds < 1 else 1 if seconds < 10 else 0}f} s"
+            cell += f", {gigabytes:.1f} GB" if gigabytes >= 1 else ""
+        except subprocess.CalledProcessError:  # the other rows are still worth having
+            cell, output, self.failed = "failed", None, True
+        self.tables[table][row][column] = cell
+        print(f"{row}, {column}: {cell}", flush=True)
+        return output
 
-    def __call__(self, label, command, cold=False):
-        """Run `bench COMMAND`, in which RUN stands for the latest run."""
-        if not self.wants(label):
-            return
+    def run(self, table, row, column, method, dataset, cold=True):
+        """Time a run, and give its id."""
         if cold:
             shutil.rmtree(os.environ["LINKTRIAL_CACHE"], ignore_errors=True)
-        words = shlex.split(command.replace("RUN", str(self.last_run)))
-        line = [sys.executable, *words[1:]] if words[0] == "python" else [BIN / "bench", *words]
-        start = time.perf_counter()
-        with subprocess.Popen(line + ["--json"] * (words[0] == "run"), stdout=subprocess.PIPE) as process:
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds, score = time.perf_counter() - start, "" if status == 0 else "failed"
-        if words[0] == "run" and status == 0:
-            record = json.loads(output)
-            self.last_run, metric = record["run_id"], record["about"]["metric"]
-            score = f"{metric} {record['metrics'][metric]:.4f}" if record["metrics"] else ""
-        gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-        print(f"| {label} | {seconds:.2f} s | {gigabytes:.2f} GB | {score} |", flush=True)
+        output = self(table, row, column, f"run --method {method} {dataset} {SEED} --json")
+        return output and json.loads(output)["run_id"]
+
+    def show(self):
+        for name, rows in self.tables.items():
+            columns = list(dict.fromkeys(column for cells in rows.values() for column in cells))
+            print(f"\n| {name} | {' | '.join(columns)} |\n| --- |{' ---: |' * len(columns)}")
+            for row, cells in rows.items():
+                print(f"| {row} | {' | '.join(cells.get(column, '') for column in columns)} |")
 
 
-def uses_of_a_run(timed, name, dataset):
-    timed(f"submit, {name}", "submit RUN --out submission.out")
-    timed(f"score, {name}", f"score submission.out {dataset}")
-    timed(f"audit, {name}", f"audit {dataset}")
+def arguments_of(size):
+    name, data = SIZES[size]
+    return f"--dataset {name}" + (f" --data {data}" if data else "")
+
+
+def everything(timed, size, methods):
+    """Each method from an empty cache; then each command, most of them on the run of `boosted`."""
+    dataset, runs = arguments_of(size), {}
+    shutil.rmtree("runs", ignore_errors=True)
+    for method in (*methods, *ON_ANY_GRAPH):
+        runs[method] = timed.run("method", f"`{method}`", size, method, dataset)
+        if method == "distance-mlp":
+            timed.run("method", "`distance-mlp` again", size, method, dataset, cold=False)
+    name, data = SIZES[size]
+    suite = f'methods = ["jaccard", "mine"]\n[[datasets]]\nname = "{name}"\n'
+    Path("suite.toml").write_text(suite + (f'data = "{data}"\n' if data else ""))
+    run, other = runs["boosted"], runs["adamic-adar"]
+    commands = {
+        "`data info`": f"data info {dataset}",
+        "`audit`": f"audit {dataset}",
+        "`submit`": run and f"submit {run} --out submission.out",
+        "`score`": run and f"score runs/{run}/scores.parquet {dataset}",
+        "`explain`": run and f"explain {run}",
+        "`predict --top 100`": run and f"predict {run} --top 100",
+        "`compare`": run and other and f"compare {run} {other}",
+        "`leaderboard`": run and "leaderboard --out board",
+        "`tune --trials 5`": f"tune --method mine {dataset} --trials 5",
+        "`ablate --seeds 1`": f"ablate --method mine {dataset} --seeds 1",
+        "`sweep`": "sweep suite.toml",
+        "`linktrial.run`": f"python -c \"import linktrial; linktrial.run('jaccard', {name!r}, {data!r})\"",
+    }
+    for row, command in commands.items():
+        if command:
+            timed("command", row, size, command)
+
+
+def generate():
+    if not Path("dsaa").exists():
+        execute(f"python '{HERE}/generate_graphs.py' data/science4cast/edges.parquet")
+        execute(f"python '{HERE}/generate_dsaa.py' dsaa")
 
 
 def demo(timed):
-    for command in (
-        "--help",
-        "list",
-        "data info demo",
-        "cache info",
-        "new-method mine",
-        "check --method mine",
-    ):
-        timed(command, command)
-    timed("Python, jaccard", "python -c \"import linktrial; linktrial.run('jaccard', 'demo')\"")
-    for method in ("tfidf-cosine", *GRAPH_METHODS):
-        timed(method, f"run --method {method} --dataset demo", cold=True)
-    timed("mine", "run --method mine --dataset demo")
-    uses_of_a_run(timed, "mine", "--dataset demo")
-    for command in ("explain RUN", "predict RUN", "compare RUN RUN", "leaderboard --out board"):
-        timed(command.split()[0], command)
-    timed("tune, 30 trials", "tune --method mine --dataset demo")
-    timed("ablate", "ablate --method mine --dataset demo")
+    for command in ("--help", "list", "cache info", "new-method other", "check --method mine"):
+        timed("without data", f"`{command}`", "time", command)
+    everything(timed, "`demo`", ON_TIMES + ON_TEXTS)
 
 
 def real(timed):
-    for method in GRAPH_METHODS:
-        timed(method, f"run --method {method} {REBUILT}", cold=True)
-        if method == "distance-mlp":
-            timed("distance-mlp, warm", f"run --method {method} {REBUILT}")
-            timed("explain, distance-mlp", "explain RUN")
-            uses_of_a_run(timed, "distance-mlp", REBUILT)
-    timed("data info, corpus", f"data info {CORPUS}")
-    timed("boosted, corpus", f"run --method boosted {CORPUS}")
-    timed("predict, corpus", "predict RUN --top 20")
-    timed("boosted, CollegeMsg", "run --method boosted --dataset edges --data data/edge-lists/CollegeMsg.txt")
-
-
-def write_2016_task(pairs):
-    """The whole rebuilt graph with uniform candidates. Its labels would lie past the data's end."""
-    rows = pl.read_parquet("data/science4cast/edges.parquet").to_numpy()
-    candidates = np.random.default_rng(2016).integers(64_719, size=(pairs, 2), dtype=np.int32)
-    Path(f"{pairs}.pkl").write_bytes(pickle.dumps([rows, candidates, 2016, 3]))
-    return f"--dataset science4cast --data {pairs}.pkl"
+    everything(timed, "rebuilt", ON_TIMES)
+    everything(timed, "Wikispeedia", ON_TEXTS)
+    table, college = "your own files", "--dataset edges --data data/edge-lists/CollegeMsg.txt"
+    for column, dataset in (("CollegeMsg", college), ("`corpus`", CORPUS)):
+        timed(table, "`data info`", column, f"data info {dataset}")
+        if run := timed.run(table, "`run --method boosted`", column, "boosted", dataset):
+            timed(table, "`predict --top 20`", column, f"predict {run} --top 20")
 
 
 def full(timed):
-    task = write_2016_task(10_000_000)
-    for method in ("adamic-adar", "boosted", "distance-mlp"):
-        timed(f"{method}, 10M pairs", f"run --method {method} {task}", cold=True)
-    timed("submit, 10M pairs", "submit RUN --out ranking.json")
-    if timed.wants("DSAA"):
-        subprocess.run([sys.executable, Path(__file__).with_name("generate_dsaa.py"), "dsaa"], check=True)
-    dsaa = "--dataset dsaa2023 --data dsaa"
-    timed("data info, DSAA", f"data info {dsaa}", cold=True)
-    timed("tfidf-cosine, DSAA", f"run --method tfidf-cosine {dsaa}", cold=True)
-    timed("submit, DSAA", "submit RUN --out labels.csv")
+    generate()
+    everything(timed, "10M pairs", ON_TIMES)
+    everything(timed, "full DSAA", ["tfidf-cosine"])
 
 
 def scale(timed):
-    """Ten times the edges, and a hub, on synthetic graphs; a tenth of `full`'s pairs."""
-    task = write_2016_task(1_000_000)
-    for method in ("adamic-adar", "boosted"):
-        timed(f"{method}, 1M pairs", f"run --method {method} {task}", cold=True)
-    for times in (1, 10):
-        size = f"--option nodes={64_719 * times} --option events={7_650_000 * times} --option pairs=1000000"
-        timed(f"adamic-adar, {times}x edges", f"run --method adamic-adar --dataset demo {size}", cold=True)
-    rng = np.random.default_rng(0)
-    for hub in (0, 100_000):
-        edges = (150_000 * rng.random((1_000_000, 2)) ** 2).astype(int)
-        edges[:hub] = np.column_stack([np.zeros(hub), np.arange(1, hub + 1)])
-        years = rng.integers(2000, 2020, len(edges))
-        pl.DataFrame({"source": edges[:, 0], "target": edges[:, 1], "year": years}).write_parquet(
-            "hub.parquet"
-        )
-        for method in ("adamic-adar", "boosted"):
-            timed(f"{method}, hub of {hub:,}", f"run --method {method} --dataset edges --data hub.parquet")
+    """Ten times the pairs, ten times the edges, and a hub."""
+    generate()
+    synthetic = "--dataset demo --option pairs=1000000 --option nodes={} --option events={}"
+    inputs = {
+        "1M pairs": "--dataset science4cast --data 1M.pkl",
+        "1M events": synthetic.format(20_000, 1_000_000),
+        "10M events": synthetic.format(200_000, 10_000_000),
+        "no hub": "--dataset edges --data plain.parquet",
+        "a hub": "--dataset edges --data hub.parquet",
+    }
+    for column, dataset in inputs.items():
+        for method in ("adamic-adar", "gnn", "boosted"):
+            timed.run("growth", f"`{method}`", column, method, dataset)
+
+
+def slow(timed):
+    generate()
+    timed.run("method", "`xlmr-pair`", "full DSAA", "xlmr-pair", arguments_of("full DSAA"))
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (demo, real, full, scale)}
+    groups = {group.__name__: group for group in (demo, real, full, scale, slow)}
     parser = argparse.ArgumentParser(description="Time whole commands.")
-    parser.add_argument("group", choices=groups)
+    parser.add_argument("groups", nargs="+", choices=groups)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", nargs="+", help="time only the rows whose label holds one of these")
+    parser.add_argument(
+        "--only", nargs="+", help="time only the cells whose row or column holds one of these"
+    )
     arguments = parser.parse_args()
-    folder = arguments.folder.resolve()
+    folder, timer = arguments.folder.resolve(), Timer(arguments.only)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         Path("data").symlink_to(folder)
         os.environ["LINKTRIAL_CACHE"] = f"{scratch}/cache"
-        groups[arguments.group](Timer(arguments.only))
+        execute("new-method mine")
+        for method in ("boosted", "distance-mlp"):  # so that numba's compiling is not timed
+            execute(f"run --method {method} --dataset demo --option nodes=300")
+        for group in arguments.groups:
+            groups[group](timer)
+    timer.show()
+    sys.exit(timer.failed)

@@ -9,6 +9,7 @@ from linktrial.arrays import Array, Matrix, Pairs, Scores, frozen
 from linktrial.features.text.utf8 import Offsets
 from linktrial.features.text.words import Floats, Numbers, Words
 from linktrial.graph.adjacency import Adjacency
+from linktrial.graph.prefetch import prefetch
 from linktrial.parallel import in_slices
 
 MOST_NEIGHBOURS = 1000  # of a hub's neighbours, an evenly spaced sample is read
@@ -38,7 +39,8 @@ def neighbour_cosines(vectors: Tfidf | Matrix, adjacency: Adjacency, pairs: Pair
 
     The second node is not compared with itself, and both values are 0 where no neighbour is left.
     """
-    out = np.zeros((len(pairs), 2), np.float32)
+    order = np.argsort(pairs[:, 0])  # so that a node's neighbours are still in the processor's cache
+    pairs, out = pairs[order], np.zeros((len(pairs), 2), np.float32)
 
     def work(start: int, stop: int) -> None:
         rest = (adjacency.indptr, adjacency.indices, pairs[start:stop], out[start:stop])
@@ -48,6 +50,7 @@ def neighbour_cosines(vectors: Tfidf | Matrix, adjacency: Adjacency, pairs: Pair
             _dense_neighbours(vectors, *rest)
 
     in_slices(work, len(pairs))
+    out[order] = out.copy()
     return out
 
 
@@ -124,7 +127,11 @@ def _sparse_neighbours(
         if len(others):
             _spread(offsets, words, weights, second, dense, 1)
             total = largest = 0.0  # no weight is negative
-            for other in others:
+            for k, other in enumerate(others):
+                prefetch(offsets, others[min(k + 8, len(others) - 1)])
+                coming = offsets[others[min(k + 4, len(others) - 1)]]
+                prefetch(words, coming)
+                prefetch(weights, coming)
                 cosine = _sparse_dot(offsets, words, weights, other, dense)
                 total, largest = total + cosine, max(largest, cosine)
             out[row] = total / len(others), largest
