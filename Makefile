@@ -26,7 +26,7 @@ bench: $(VENV)/installed .venv-peers/installed
 	$(BIN)/python benchmarks/trees.py
 	$(BIN)/python benchmarks/cleaner.py "$(DATA)/dsaa/wikitext-sample.zip"
 	$(BIN)/python benchmarks/xlmr.py "$(DATA)/dsaa/wikispeedia-leaky.zip"
-	for group in demo real full scale; do $(BIN)/python benchmarks/commands.py $$group "$(DATA)" || exit; done
+	$(BIN)/python benchmarks/commands.py demo real full scale "$(DATA)"
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -25,6 +25,14 @@ class Inputs(NamedTuple):
             topics = graph.texts.memo(key, lambda: _topics(view, config.topics))
         return cls(graph, states, topics, config.neighbors)
 
+    def distinct(self, nodes: Array) -> tuple[Array, Array]:
+        """`np.unique` with its inverse, without sorting."""
+        seen, places = np.zeros(self.graph.n_nodes, bool), np.empty(self.graph.n_nodes, np.int64)
+        seen[nodes] = True
+        found = np.flatnonzero(seen)
+        places[found] = np.arange(len(found))
+        return found, places[nodes]
+
     def block(self, targets: Array) -> tuple[Array, Array, Array]:
         """The nodes that one round needs, where the targets are among them, and edges from them to targets.
 
@@ -37,7 +45,7 @@ class Inputs(NamedTuple):
         to = np.repeat(np.arange(len(targets)), counts)
         nth = np.arange(len(to)) - (np.cumsum(counts) - counts)[to]
         heard = indices[indptr[targets][to] + (2 * nth + 1) * degree[to] // (2 * counts[to])]
-        nodes, places = np.unique(np.concatenate([targets, heard]), return_inverse=True)
+        nodes, places = self.distinct(np.concatenate([targets, heard]))
         return nodes, places[: len(targets)], np.stack([places[len(targets) :], to])
 
 

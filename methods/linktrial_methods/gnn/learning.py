@@ -32,7 +32,7 @@ def fit_network(groups: list[Group], config: Any, seed: int, device: str) -> Net
     def loss(chosen: Array) -> Tensor:
         k, rows = batches[chosen[0]]
         view, features, labels = groups[k]
-        nodes, ends = np.unique(view.pairs[rows], return_inverse=True)
+        nodes, ends = inputs[k].distinct(view.pairs[rows])
         logits = network(network.encode(inputs[k], nodes), ends, features[rows])
         return binary_cross_entropy_with_logits(logits, network.tensor(labels[rows].astype(np.float32)))
 

@@ -45,7 +45,7 @@ class Network(nn.Module):
         return self.head(torch.cat([ours, self.scale(self.tensor(features))], dim=1))[:, 0]
 
     def score(self, inputs: Inputs, pairs: Pairs, features: Matrix) -> Scores:
-        nodes, ends = np.unique(pairs, return_inverse=True)
+        nodes, ends = inputs.distinct(pairs)
         states = self.tensor(
             neural.infer(lambda rows: self.encode(inputs, nodes[rows]), len(nodes), _NODES_AT_ONCE)
         )
