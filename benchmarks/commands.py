@@ -163,8 +163,9 @@ def scale(timed):
         "a hub": "--dataset edges --data hub.parquet",
     }
     for column, dataset in inputs.items():
-        for method in ("adamic-adar", "gnn", "boosted"):
+        for method in ("adamic-adar", "boosted"):
             timed.run("growth", f"`{method}`", column, method, dataset)
+        timed.run("growth", "`distance-mlp --set passes=1`", column, "distance-mlp --set passes=1", dataset)
 
 
 def slow(timed):

@@ -29,11 +29,10 @@ _HARNESS = Path(__file__).parent
 _UNDER_PLUGINS = ("data", "features", "graph", "method.py", "neural.py")  # what shapes a plugin's results
 _SUM_BYTES = 8
 _FULL_BYTES = 2**20
-_TRIMS = 200  # each looks at every file, so it waits until this fraction of the limit has been written
+_TRIMS = 200  # while the limit's worth of entries is written
 
 # The entries asked for since a run cleared this, and whether each was already stored.
 uses: dict[Path, bool] = {}
-_written = 0  # bytes, since the last trim
 
 
 def root() -> Path:
@@ -135,11 +134,15 @@ class Entry:
                 os.utime(self.path)
             return found
         writable(self.path.parent)
+        limit = _limit()
         with FileLock(self.path.with_suffix(".lock")):
             if (found := read_arrays(self.path)) is None:
                 found = compute()
                 write_arrays(self.path, found)
-                _make_room(sum(array.nbytes for array in found.values()))
+                # A trim looks at every file. Drawn by the key, it is rare without processes sharing a count.
+                draw = int(self.path.name[:8], 16) / 16**8
+                if draw * limit <= _TRIMS * sum(array.nbytes for array in found.values()):
+                    _trim(limit)
         return found
 
 
@@ -150,13 +153,9 @@ def _limit() -> float:
     return float(asked) * 1e9
 
 
-def _make_room(added: int) -> None:
-    """Past the limit, delete the entries that were used longest ago, but none that this run has used."""
-    global _written
-    _written += added
-    if _written < (room := _limit()) / _TRIMS:
-        return
-    _written, entries = 0, []
+def _trim(room: float) -> None:
+    """Past `room` bytes, delete the entries that were used longest ago, but none that this run has used."""
+    entries = []
     for path in _computed().glob("*/*"):
         with suppress(OSError):  # another process may be trimming too
             if not path.name.startswith(".") and path.suffix != ".lock" and path.is_file():

@@ -97,19 +97,11 @@ class Method(Plugin):
 
     def matrix(self, graph: Graph, pairs: Pairs) -> Matrix:
         """The declared features of the pairs, from the cache where possible."""
-        return feature_matrix(self.columns(graph), self.__view(graph, pairs))
-
-    def prepare_features(self, cases: Sequence[tuple[Graph, Pairs]]) -> None:
-        """Say which matrices will be asked for, so that each thread can embed another graph."""
-        if cases:
-            prepare_together(self.columns(cases[0][0]), [self.__view(*case) for case in cases])
-
-    def __view(self, graph: Graph, pairs: Pairs) -> View:  # two underscores: a plugin may have a `_view`
-        return View(graph, pairs, self.feature_settings(), self.seed, self.device)
+        return feature_matrix(self.columns(graph), _view(self, graph, pairs))
 
     def stack(self, groups: Sequence["Examples"]) -> tuple[Matrix, Labels]:
         """The features and labels of several groups of examples, one below the other."""
-        self.prepare_features([(group.graph, group.pairs) for group in groups])
+        prepare_features(self, [(group.graph, group.pairs) for group in groups])
         matrices = [self.matrix(group.graph, group.pairs) for group in groups]
         return np.concatenate(matrices), np.concatenate([group.labels for group in groups])
 
@@ -140,6 +132,16 @@ class Method(Plugin):
             raise UnfitError(f"The method '{self.name}' needs {what}, and {dataset} has none.")
         for part in self.parts(graph):
             part.check_fit(graph, dataset)
+
+
+def _view(method: Method, graph: Graph, pairs: Pairs) -> View:
+    return View(graph, pairs, method.feature_settings(), method.seed, method.device)
+
+
+def prepare_features(method: Method, cases: Sequence[tuple[Graph, Pairs]]) -> None:
+    """Say which matrices will be asked for, so that each thread can embed another graph."""
+    if cases:
+        prepare_together(method.columns(cases[0][0]), [_view(method, *case) for case in cases])
 
 
 class UnfitError(InputError):

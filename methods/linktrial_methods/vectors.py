@@ -36,7 +36,7 @@ def leading(matrix: "csr_array", count: int) -> tuple[Matrix, Array]:
     right = sparse_product(back, left)
     axes, values = _axes(right, 1e-4)
     axes, values = axes[:, :count], values[:count]
-    vectors = right @ (axes / values) if wide else left @ axes
+    vectors: Array = right @ (axes / values) if wide else left @ axes
     vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), np.float32(1), np.float32(-1))
     return vectors, values
 
@@ -49,7 +49,7 @@ def _axes(tall: Matrix, least: float) -> tuple[Matrix, Array]:
     return axes[:, kept].astype(np.float32), np.sqrt(squares[kept]).astype(np.float32)
 
 
-def _orthonormal(tall: Matrix) -> Matrix:
+def _orthonormal(tall: Matrix) -> Array:
     axes, values = _axes(tall, 1e-6)
     return tall @ (axes / values)
 

@@ -107,6 +107,17 @@ def test_a_read_only_install_and_home_need_only_the_cache(tmp_path, empty_cache)
     done = run_without_writing_to(fixed, "run", "--method", "jaccard", *DEMO, **places)
     assert (done.returncode, done.stderr) == (0, "")
     assert list(empty_cache.rglob("*.nbi"))
+    Path("edges.csv").write_text("".join(f"{k},{k * k % 97}\n" for k in range(500)))
+    command = ("data", "info", "--dataset", "edges", "--data", "edges.csv")
+    done = run_without_writing_to(fixed, *command, **places, LINKTRIAL_CACHE="")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "LINKTRIAL_CACHE" in done.stderr
+
+
+def test_a_read_only_folder_of_runs(earlier):
+    done = run_without_writing_to(Path("runs"), "run", *PLANTED)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "runs: cannot write to this folder" in done.stderr
 
 
 def test_without_a_network_a_model_is_refused_at_once_unless_it_was_downloaded(

@@ -196,18 +196,33 @@ def test_pairs_in_python_may_be_a_pandas_frame_or_an_array(run):
     import pandas as pd
 
     pairs = [("n9", "n4"), ("n5", "n60")]
-    for table in (pd.DataFrame(pairs), pd.DataFrame(pairs, columns=["id1", "id2"]), np.array(pairs)):
+    for table in (
+        pd.DataFrame(pairs),
+        pd.DataFrame(pairs, columns=["id1", "id2"]),
+        np.array(pairs),
+        pd.Series(pairs),
+    ):
         assert lt.predict(run, table).equals(lt.predict(run, pairs))
     for wrong in ([], ("n9", "n4"), [("n9", "n4", "n5")], [("n9", "n4"), ("n5",)]):
         with pytest.raises(lt.InputError, match="list of pairs"):
             lt.predict(run, wrong)
 
 
-def test_an_edge_list_with_scores_is_not_taken_for_an_earlier_prediction(bench, graph):
+def test_nodes_may_be_tuples(bench):
+    run = lt.run("common-neighbors", nx.grid_2d_graph(15, 15))
+    assert lt.predict(run, [((0, 0), (1, 1))])["score"].to_list() == [2]
+
+
+@pytest.mark.parametrize(
+    ("file", "data"), [("edges.csv", "edges.csv"), ("edges.csv", "."), ("data/mine.csv", "data")]
+)
+def test_an_edge_list_with_scores_is_not_taken_for_an_earlier_prediction(bench, graph, file, data):
     text = "source,target,score\n" + "".join(f"{u},{v},0.5\n" for u, v in graph.edges)
-    Path("edges.csv").write_text(text)
-    outcome = bench("predict", lt.run("jaccard", "edges", "edges.csv").run_id, "--out", "edges.csv")
-    assert (outcome.status, Path("edges.csv").read_text()) == (2, text)
+    Path(file).parent.mkdir(exist_ok=True)
+    Path(file).write_text(text)
+    run = lt.run("jaccard", "edges", data).run_id
+    assert (bench("predict", run, "--out", file).status, Path(file).read_text()) == (2, text)
+    assert [bench("predict", run, "--out", "top.csv").status for _ in range(2)] == [0, 0]
 
 
 def test_a_name_cannot_send_codes_to_the_terminal(bench, graph):

@@ -161,4 +161,5 @@ def _published(scores: Sequence[Published]) -> Section:
 def make_sections(
     boards: Sequence[Board], overall: Sequence[Overall], published: Sequence[Published]
 ) -> list[Section]:
-    return [*map(_board, boards), *map(_overall, overall), *([_published(published)] if published else [])]
+    ranked = [one for one in overall if one.mean_ranks]
+    return [*map(_board, boards), *map(_overall, ranked), *([_published(published)] if published else [])]

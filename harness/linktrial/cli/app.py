@@ -76,6 +76,10 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(str(error), 1)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+    except RuntimeError as error:
+        if "no locator available" not in str(error):  # numba's words
+            raise
+        _fail("No folder can be written for compiled code. Set LINKTRIAL_CACHE to one that can.", 2)
     except MemoryError:
         _fail("Out of memory.", 1)
     except SystemExit as stop:

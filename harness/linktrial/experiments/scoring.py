@@ -11,7 +11,7 @@ from linktrial.errors import MethodError
 from linktrial.experiments.threshold import best_cut, cut_at_share
 from linktrial.graph.graph import Graph
 from linktrial.graph.keys import key_pairs, pair_keys
-from linktrial.method import Method
+from linktrial.method import Method, prepare_features
 
 CHUNK = 1_000_000  # pairs at a time, which bounds the memory that features take
 
@@ -48,7 +48,7 @@ def score_problem(method: Method, problem: Problem) -> tuple[Scores, Scores | No
     if examples is not None and training.horizon is None:  # a forecast has learned from that snapshot
         first = rows.pairs.take(rows.order[:CHUNK], axis=0)
         cases = (graph, first), (examples.graph, examples.pairs)
-        method.prepare_features([(one, next(shown_chunks(one, pairs))) for one, pairs in cases])
+        prepare_features(method, [(one, next(shown_chunks(one, pairs))) for one, pairs in cases])
     # One graph after the other, since a method may keep large arrays for only the latest.
     scores = score_rows(method, graph, rows)
     more = None if problem.submission is None else score_rows(method, graph, problem.submission)

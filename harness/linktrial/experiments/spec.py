@@ -7,12 +7,15 @@ from typing import Any, Literal, Self
 
 from linktrial import registry
 from linktrial.data.dataset import Dataset
+from linktrial.data.source import Source
 from linktrial.data.task import Task
 from linktrial.errors import unknown
 from linktrial.method import Method
 from linktrial.settings import Settings, read_toml, setting
 
 _DEVICE = r"^(auto|cpu|mps|cuda(:\d+)?)$"
+
+DATA_TABLES = ("edges", "nodes", "train", "test", "test_labels")  # what a folder of data holds
 
 
 class Spec(Settings):
@@ -56,7 +59,15 @@ class Spec(Settings):
         """Whether `path` is the data, or a file that an option names. The spec's paths start at `folder`."""
         given = (one for one in (self.data, *self.options.values()) if isinstance(one, str | Path))
         # Unlike Path's, this leaves an option such as "~x" alone, which need not be a path at all.
-        return path.resolve() in {Path(folder, os.path.expanduser(one)).resolve() for one in given}  # noqa: PTH111
+        places, path = {Path(folder, os.path.expanduser(one)).resolve() for one in given}, path.resolve()  # noqa: PTH111
+        if (
+            path.is_file()
+            and self.data
+            and (data := Path(folder, Path(self.data).expanduser()).resolve()) in path.parents
+        ):
+            # The folder may hold the user's results too.
+            return path in places or path.stem.lower() in DATA_TABLES or len(Source(data).members) == 1
+        return path in places
 
 
 def _preset(method: type[Method], name: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Run folders. One appears whole or not at all, and is never written to again."""
 
 import json
+import os
 import platform
 import re
 import secrets
@@ -166,6 +167,8 @@ def new_run(runs: str | Path, name: str, key: str) -> Iterator[tuple[str, Path]]
     """Yield a new run's id and a scratch folder, which becomes `runs/ID` if the block succeeds."""
     run_id = f"{slug(name)}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{key[:8]}{secrets.token_hex(2)}"
     _remove_abandoned(Path(runs))
+    if Path(runs).is_dir() and not os.access(runs, os.W_OK):
+        raise InputError(f"{runs}: cannot write to this folder. Choose another with --runs.")
     with ExitStack() as held, cache.replacing(Path(runs) / run_id) as scratch:
         held.callback(_claim(scratch).unlink, missing_ok=True)
         held.enter_context(FileLock(_claim(scratch)))

@@ -10,13 +10,13 @@ from linktrial import cache, progress
 from linktrial.data.labelled import HOLDOUT_NOTE
 from linktrial.data.task import ROW_SALT, About
 from linktrial.errors import InputError, unknown
+from linktrial.experiments.spec import DATA_TABLES
 from linktrial.experiments.store import SCORES, SUBMISSION, Run, open_run
 from linktrial.graph.keys import shuffled
 from linktrial.tables.writing import check_replaceable, write_csv
 
 Format = Literal["ranking", "labels", "scores"]
 
-_DATA_FILES = ("train", "test", "test_labels")
 _EARLIER = rb"\[\d|(id|source,target),(score|label|score,label)\s*$"
 
 
@@ -44,7 +44,7 @@ def submit(
         raise InputError(f"{run.run_id} scored the valid split. A submission needs a run with --split test.")
     check_replaceable(out, _EARLIER, "submission")
     # A file of true labels looks just like a submission.
-    if out.exists() and (record.spec.reads(out, record.folder) or out.stem.lower() in _DATA_FILES):
+    if out.exists() and (record.spec.reads(out, record.folder) or out.stem.lower() in DATA_TABLES):
         raise InputError(f"{out} is part of the run's data. Choose another name.")
     if out.suffix.lower() == (".csv" if format == "ranking" else ".json"):
         raise InputError(

@@ -1,5 +1,6 @@
 """Lets a kernel ask for a row ahead of its use, so that it does not wait for memory on a large graph."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -11,7 +12,7 @@ _LINE_BYTES = 64
 
 
 @intrinsic
-def prefetch(_: Any, matrix: Any, row: Any) -> Any:
+def _prefetch(_: Any, matrix: Any, row: Any) -> Any:
     """`prefetch(matrix, row)`, in a kernel. It is only a hint, and changes no result."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -27,3 +28,6 @@ def prefetch(_: Any, matrix: Any, row: Any) -> Any:
             builder.call(hint, [builder.gep(start, [at]), whole(0), whole(3), whole(1)])
 
     return types.void(matrix, types.intp), generate
+
+
+prefetch: Callable[[Any, Any], None] = _prefetch  # type: ignore[assignment]

@@ -67,12 +67,12 @@ def _read(pairs: Given, directory: Directory) -> Table:
         return _read_file(Path(pairs).expanduser(), directory)
     if isinstance(pairs, pl.DataFrame):
         return read_table(pairs)
-    if hasattr(pairs, "to_csv"):  # pandas, whose rows a loop would not give
+    if hasattr(pairs, "to_csv") and hasattr(pairs, "columns"):  # pandas, whose rows a loop would not give
         return read_table(pairs.to_csv(index=False).encode(), "the data frame", separator=",", header=True)
-    rows = np.array(list(pairs), object)
-    if rows.shape[1:] != (2,):
+    rows = [list(pair) if np.iterable(pair) and not isinstance(pair, str) else [] for pair in pairs]
+    if {len(row) for row in rows} != {2}:
         raise InputError("`pairs` must be a file, a data frame, or a list of pairs such as [(1, 2)].")
-    source, target = ([str(node) for node in end] for end in rows.T)
+    source, target = ([str(node) for node in end] for end in zip(*rows, strict=True))
     return read_table(pl.DataFrame({"source": source, "target": target}), "pairs")
 
 
