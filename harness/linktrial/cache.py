@@ -71,7 +71,8 @@ def digest(*parts: Any) -> str:
 @functools.cache
 def source_digest(path: Path) -> str:
     """A fingerprint of a Python file, or of all those under a folder."""
-    return digest(*(file.read_bytes() for file in (sorted(path.rglob("*.py")) if path.is_dir() else [path])))
+    files = sorted(path.rglob("[!.]*.py")) if path.is_dir() else [path]  # an editor's lock starts with a dot
+    return digest(*(file.read_bytes() for file in files))
 
 
 def in_package(producer: Any) -> bool:

@@ -130,6 +130,10 @@ class Registry(Generic[T]):
         found, problems = self.scan()
         if reference in found:
             return found[reference]
+        if self.kind == "dataset" and Path(reference).suffix and Path(reference).is_file():
+            raise InputError(
+                f"--dataset names a kind of data; give the file as --data {reference}. See `bench list`."
+            )
         raise InputError(" ".join([str(unknown(self.kind, reference, found)), *problems.values()]))
 
     def scan(self) -> tuple[dict[str, T], dict[str, str]]:

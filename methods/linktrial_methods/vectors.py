@@ -25,7 +25,7 @@ def leading(matrix: "csr_array", count: int) -> tuple[Matrix, Array]:
     They equal those of scikit-learn's `randomized_svd` from the same start. It spends most of its time on
     factorising tall matrices, where the small products of their columns are enough.
     """
-    if not matrix.nnz:
+    if not matrix.data.any():
         return np.zeros((matrix.shape[0], 1), np.float32), np.ones(1, np.float32)
     count, wide = min(count, *matrix.shape), matrix.shape[0] < matrix.shape[1]
     there, back = (matrix.T.tocsr(), matrix) if wide else (matrix, matrix.T.tocsr())

@@ -1,4 +1,4 @@
-"""Reads outside predictions, and matches them to a split's rows: each exactly once."""
+"""Reads outside predictions, in the order of a split's rows."""
 
 import json
 import re
@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from linktrial.arrays import Array, Scores
+from linktrial.arrays import Scores
 from linktrial.data.source import Member
 from linktrial.data.task import Problem, Rows, Task
 from linktrial.errors import InputError
+from linktrial.experiments.matching import match, some_rows
+from linktrial.experiments.store import id_column
 from linktrial.tables import Table, read_table
-from linktrial.tables.writing import unguarded
 
 _JSON_LIST = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*[^\s{]")
 
@@ -36,14 +37,13 @@ def read_submission(path: Path, task: Task, problem: Problem) -> tuple[Scores, f
             )
         _check_count(table.name, len(values), len(rows))
         return values, threshold
-    given = pl.DataFrame({f"key{k}": table.ids(key) for k, key in enumerate(keys)})
     if len(keys) == 1:
-        ids = [np.arange(len(rows)) if rows.ids is None else rows.ids]
+        wanted = np.arange(len(rows))[:, None]
+        ids = pl.Series(wanted[:, 0] if rows.ids is None else rows.ids.tolist())
     else:
-        ids = [task.node_ids[end] for end in rows.pairs.T]
-    wanted = pl.DataFrame({f"key{k}": pl.Series(one.tolist()).cast(pl.String) for k, one in enumerate(ids)})
-    either_way = len(keys) == 2 and not problem.graph.directed
-    return values[_match(table, given, wanted, either_way)], threshold
+        wanted, ids = rows.pairs, id_column(task)
+    given, either_way = [table.ids(key) for key in keys], not problem.graph.directed
+    return values[match(table, given, ids.cast(pl.String), wanted, either_way)], threshold
 
 
 def _holds_labels(table: Table, column: str) -> bool:
@@ -83,20 +83,18 @@ def _from_list(content: bytes, name: str, length: int) -> Scores:
         return values.astype(np.float64)
     unknown = values[(values < 0) | (values >= length)]
     if len(unknown):
-        some = _some(len(unknown), "unknown", f"{unknown[0]:.0f}")
+        some = some_rows(len(unknown), "unknown", f"{unknown[0]:.0f}")
         raise InputError(f"{name}: {some}. Rows count from 0 to {length - 1}.")
     ranking = values.astype(np.int64)
     counts = np.bincount(ranking, minlength=length)
     for fault, at in (("repeated", counts > 1), ("missing", counts == 0)):
         if at.any():
-            raise InputError(f"{name}: {_some(int(at.sum()), fault, str(at.argmax()))}. Rank each row once.")
+            raise InputError(
+                f"{name}: {some_rows(int(at.sum()), fault, str(at.argmax()))}. Rank each row once."
+            )
     scores = np.empty(length)
     scores[ranking] = np.arange(length, 0, -1)
     return scores
-
-
-def _some(count: int, fault: str, example: str) -> str:
-    return f"{count:,} rows are {fault}, such as {example}" if count > 1 else f"1 row is {fault}: {example}"
 
 
 def _check_count(name: str, count: int, length: int) -> None:
@@ -125,33 +123,3 @@ def _columns(table: Table, rows: Rows) -> tuple[list[str], str]:
             f"its columns are {', '.join(repr(name[:40]) for name in columns[:20])}."
         )
     return keys, column
-
-
-def _match(table: Table, given: pl.DataFrame, wanted: pl.DataFrame, either_way: bool) -> Array:
-    """For each wanted row, its place among the given ones. Repeats in the data are matched in turn."""
-    names = given.columns
-
-    def keyed(frame: pl.DataFrame) -> pl.DataFrame:
-        frame = frame.select(unguarded(pl.all()))
-        if either_way:
-            frame = frame.select(key0=pl.min_horizontal(names), key1=pl.max_horizontal(names))
-        turn = pl.int_range(pl.len()).over(names) if frame.is_duplicated().any() else pl.lit(0, pl.Int64)
-        return frame.with_columns(turn=turn).with_row_index("place")
-
-    offered, asked = keyed(given), keyed(wanted)
-    places = asked.join(offered, [*names, "turn"], "left", maintain_order="left")["place_right"]
-    if len(places) - places.null_count() < len(offered):
-        extra = offered.join(asked, [*names, "turn"], "anti", maintain_order="left")
-        strangers = extra.join(asked, names, "anti", maintain_order="left")
-        fault, found = ("unknown", strangers) if len(strangers) else ("repeated", extra)
-        at = found["place"][0]
-        example = f"{_shown(given, at)} in row {table.rows[at]}"
-        raise InputError(f"{table.name}: {_some(len(found), fault, example)}.")
-    if places.has_nulls():
-        example = _shown(wanted, places.is_null().arg_true()[0])
-        raise InputError(f"{table.name}: {_some(places.null_count(), 'missing', example)}.")
-    return places.to_numpy()
-
-
-def _shown(keys: pl.DataFrame, at: int) -> str:
-    return f"the {'id' if keys.width == 1 else 'pair'} {', '.join(repr(key[:60]) for key in keys.row(at))}"

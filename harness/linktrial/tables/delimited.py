@@ -56,6 +56,7 @@ def parse(data: bytes, name: str, separator: str | None, header: bool | None) ->
     if b"\n" not in head or re.search(rb"\r[^\r\n]", head.partition(b"\n")[0]):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     lines = _first_lines(data)
+    tabbed = None
     if re.match(MATRIX_MARKET, lines[0]):
         lines, separator = _size_as_comment(lines, name), separator or _SPACES
     elif separator in (None, ",") and (tabbed := tuples.as_tabs(data, _body(lines)[:100])):
@@ -86,8 +87,9 @@ def parse(data: bytes, name: str, separator: str | None, header: bool | None) ->
             f"{name}, row {skip + 1 + overflow[0]}: more fields than the table's {width} columns; "
             "put quotes around a value that holds the separator"
         )
-    layout = {_SPACES: "spaces", "\t": "tabs"}.get(separator, repr(separator))
-    return Parsed(cells[:, :width], names, lines[: start.line], skip + 1, f"separated by {layout}")
+    between = {_SPACES: "spaces", "\t": "tabs"}.get(separator, repr(separator))
+    layout = "in brackets" if tabbed else f"separated by {between}"
+    return Parsed(cells[:, :width], names, lines[: start.line], skip + 1, layout)
 
 
 def _first_lines(data: bytes) -> list[str]:

@@ -36,9 +36,8 @@ class PairClassifier(nn.Module):
         self.lower: list[Callable[[Tensor, Tensor], Tensor]] = []
         if self.bert_shaped:
             encoder.pooler = None
-            encoder.set_attn_implementation(
-                "sdpa"
-            )  # any other would add our true-or-false mask to its scores
+            # Any other would add our true-or-false mask to its scores.
+            encoder.set_attn_implementation("sdpa")
             self.lower = list(encoder.encoder.layer[:-1])
 
     def _add_changes(self, _: nn.Module, inputs: tuple[Tensor], vectors: Tensor) -> Tensor:

@@ -34,6 +34,8 @@ class Encoder:
 
     def __init__(self, name: str) -> None:
         self.name = str(Path(name).expanduser()) if name.startswith("~") else name
+        if name.startswith((".", "/", "~")) and not Path(self.name).is_dir():
+            raise InputError(f"The model '{name}' cannot be loaded: there is no such folder.")
         self._no_hub = None if Path(self.name).is_dir() else _why_no_hub()
         self.config, tokenizer = self._load(AutoConfig), self._load(AutoTokenizer)
         if tokenizer.pad_token_id is None or not tokenizer.is_fast or self.config.is_encoder_decoder:
