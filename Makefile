@@ -26,7 +26,8 @@ bench: $(VENV)/installed .venv-peers/installed
 	$(BIN)/python benchmarks/trees.py
 	$(BIN)/python benchmarks/cleaner.py "$(DATA)/dsaa/wikitext-sample.zip"
 	$(BIN)/python benchmarks/xlmr.py "$(DATA)/dsaa/wikispeedia-leaky.zip"
-	$(BIN)/python benchmarks/commands.py demo real full scale "$(DATA)"
+	$(BIN)/python benchmarks/experiments.py "$(DATA)/science4cast/rebuilt-2013.zip"
+	$(BIN)/python benchmarks/commands.py demo real full scale slow "$(DATA)"
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -3,6 +3,7 @@
 python benchmarks/experiments.py rebuilt-2013.zip
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -30,6 +31,7 @@ def main(data: str) -> None:
             spent[name] += time.process_time() - start
 
     with patch.object(Stopwatch, "stage", counted), tempfile.TemporaryDirectory() as runs:
+        os.environ["LINKTRIAL_CACHE"] = f"{runs}/.cache"
         study = linktrial.tune("distance-mlp", "science4cast", data, trials=30, runs=runs)
     total = time.process_time()
     print(study.run.record.tuning, f"start {study.trials[0].value:.4f}, test {study.run.metrics['auc']:.4f}")
