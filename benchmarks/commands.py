@@ -81,7 +81,8 @@ class Timer:
 
     def show(self):
         for name, rows in self.tables.items():
-            columns = list(dict.fromkeys(column for cells in rows.values() for column in cells))
+            timed = [column for cells in rows.values() for column in cells]
+            columns = [column for column in dict.fromkeys([*SIZES, *timed]) if column in timed]
             print(f"\n| {name} | {' | '.join(columns)} |\n| --- |{' ---: |' * len(columns)}")
             for row, cells in rows.items():
                 print(f"| {row} | {' | '.join(cells.get(column, '') for column in columns)} |")

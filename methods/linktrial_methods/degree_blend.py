@@ -30,7 +30,12 @@ class DegreeBlend(Method):
     def score(self, graph: Graph, pairs: Pairs) -> Scores:
         from linktrial import common_neighbors
 
-        adjacency = self._weighted(graph)
+        # Kept for the next million pairs, but only for one setting, or a study would pile them up.
+        latest: dict[str, Adjacency] = graph.memo(DegreeBlend, dict)
+        if (key := self.config.model_dump_json()) not in latest:
+            latest.clear()
+            latest[key] = self._weighted(graph)
+        adjacency = latest[key]
         degree = adjacency.row_sums()
         worth = ratio(1, np.log1p(degree))
         # The entry divides by the maxima over the scored pairs; these depend on the graph alone.
