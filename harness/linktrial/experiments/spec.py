@@ -57,17 +57,18 @@ class Spec(Settings):
 
     def reads(self, path: Path, folder: str) -> bool:
         """Whether `path` is the data, or a file that an option names. The spec's paths start at `folder`."""
-        given = (one for one in (self.data, *self.options.values()) if isinstance(one, str | Path))
-        # Unlike Path's, this leaves an option such as "~x" alone, which need not be a path at all.
-        places, path = {Path(folder, os.path.expanduser(one)).resolve() for one in given}, path.resolve()  # noqa: PTH111
-        if (
-            path.is_file()
-            and self.data
-            and (data := Path(folder, Path(self.data).expanduser()).resolve()) in path.parents
-        ):
-            # The folder may hold the user's results too.
-            return path in places or path.stem.lower() in DATA_TABLES or len(Source(data).members) == 1
-        return path in places
+
+        def place(given: str | Path) -> Path:
+            # Unlike Path's, this leaves an option such as "~x" alone, which need not be a path at all.
+            return Path(folder, os.path.expanduser(given)).resolve()  # noqa: PTH111
+
+        path = path.resolve()
+        if path in {place(one) for one in (self.data, *self.options.values()) if isinstance(one, str | Path)}:
+            return True
+        if not (self.data and path.is_file() and place(self.data) in path.parents):
+            return False
+        # The folder may hold the user's results too.
+        return path.stem.lower() in DATA_TABLES or len(Source(place(self.data)).members) == 1
 
 
 def _preset(method: type[Method], name: str) -> dict[str, Any]:
